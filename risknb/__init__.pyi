@@ -11,6 +11,8 @@ from . import population as population
 from . import reliability as reliability
 from .core.errors import RisknbError as RisknbError
 from .core.errors import RisknbWarning as RisknbWarning
+from .core.meanings import meanings as meanings
+from .core.meanings import with_meaning as with_meaning
 from .io.exports import write_table as write_table
 from .io.nbi import read_nbi as read_nbi
 from .io.notes import notes as notes

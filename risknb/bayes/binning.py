@@ -14,9 +14,9 @@ from risknb.core.columns import (
     kind_of,
     numbers_of,
     states_of,
-    why_not_a_feature,
 )
 from risknb.core.errors import InputError
+from risknb.core.meanings import meaning_of
 
 METHODS = ("quantile", "width", "hartemink")
 Wanted = int | Sequence[float]
@@ -56,7 +56,9 @@ def numeric_columns(table: pd.DataFrame, more_than: int) -> list[Hashable]:
     """The columns of numbers that have more distinct values than some count, but no identifier."""
     columns = (table[name] for name, dtype in table.dtypes.items() if dtype.name != "category")
     numeric = (each for each in columns if kind_of(each) == "numeric")
-    return [c.name for c in numeric if c.nunique() > more_than and not why_not_a_feature(c)]
+    return [
+        c.name for c in numeric if c.nunique() > more_than and not meaning_of(c).why_not_a_feature
+    ]
 
 
 def _count(bins: Any, name: str) -> int:
@@ -95,7 +97,9 @@ def _hartemink(
     from risknb.bayes.binning_loops import merge_bins
 
     codes, sizes = [], []
-    table = table[[name for name in table if name in cuts or not why_not_a_feature(table[name])]]
+    table = table[
+        [name for name in table if name in cuts or not meaning_of(table[name]).why_not_a_feature]
+    ]
     for name, column in table.items():
         if name in cuts:
             found = np.where(np.isnan(values[name]), -1, np.searchsorted(cuts[name], values[name]))

@@ -14,8 +14,9 @@ from risknb.bayes.binning import binned_variables, numeric_columns
 from risknb.bayes.counting_loops import Codes, Counts, Rows, configurations, occurrences, one_hot
 from risknb.bayes.variables import MISSING, Variable
 from risknb.core.checks import as_table, names_in
-from risknb.core.columns import ORIGIN, Integers, kind_of, numbers_of, states_of, why_not_a_feature
+from risknb.core.columns import ORIGIN, Integers, kind_of, numbers_of, states_of
 from risknb.core.errors import InputError, warn
+from risknb.core.meanings import meaning_of
 from risknb.core.wording import count, listing
 from risknb.io.records import Record, decode
 
@@ -131,7 +132,9 @@ def encoded(
     """A variable for each column, with the states that occur, and every row's codes."""
     variables, codes = [], np.empty(table.shape[::-1], dtype=np.uint8)
     for at, (name, column) in enumerate(table.items()):
-        if why := why_not_a_feature(column) or ("dates" if kind_of(column) == "date" else None):
+        if why := meaning_of(column).why_not_a_feature or (
+            "dates" if kind_of(column) == "date" else None
+        ):
             raise InputError(
                 f"Column {name!r} holds {why}, which cannot be a network's variable. Drop it, or "
                 "make it categorical if its values really are states."

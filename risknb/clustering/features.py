@@ -15,9 +15,9 @@ from risknb.core.columns import (
     kind_of,
     numbers_of,
     states_of,
-    why_not_a_feature,
 )
 from risknb.core.errors import InputError, warn
+from risknb.core.meanings import meaning_of
 from risknb.core.wording import listing
 from risknb.io.records import Record
 
@@ -71,7 +71,11 @@ def fit_features(
     weights, kinds = _by_column(table, weights, "weights"), _by_column(table, kinds, "kinds")
     features, left_out = [], []
     for name, column in table.items():
-        if name not in weights and name not in kinds and (why := why_not_a_feature(column)):
+        if (
+            name not in weights
+            and name not in kinds
+            and (why := meaning_of(column).why_not_a_feature)
+        ):
             left_out.append(f"{name!r} ({why})")
         elif weight := as_number(weights.get(name, 1), f"The weight of {name!r}", least=0):
             fit = _gower_feature if metric == "gower" else _plain_feature

@@ -1,6 +1,5 @@
-"""What a column's dtype and contents say about its meaning."""
+"""A column's kind, numbers and states, whatever its dtype. `meanings` says what they stand for."""
 
-import re
 from collections.abc import Hashable
 from typing import Any, Literal
 
@@ -9,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from risknb.core.errors import InputError
-from risknb.core.wording import listing, show
+from risknb.core.wording import listing
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
@@ -26,9 +25,6 @@ YES_NO = {"yes": True, "no": False, "true": True, "false": False}
 
 LARGEST = 1e30
 """A number beyond this is a code for no data, as in GIS exports, and sums of it would overflow."""
-
-_IDENTIFIER_NAME = re.compile(r"(?i:(^|[\W_])(id|fid|objectid|identifier)($|[\W_]))|[a-z]I[dD]$")
-_UNITS = {"m": "m", "km": "km", "m2": "m²", "km2": "km²", "t": "t", "pct": "%", "usd": "USD"}
 
 
 def without_dictionary(column: pd.Series) -> pd.Series:
@@ -93,6 +89,13 @@ def numbers_of(column: pd.Series, largest: float = LARGEST) -> Floats:
     return values
 
 
+def extremes(numbers: Floats) -> tuple[float, float]:
+    """The smallest and the largest number, ignoring gaps. Both are NaN if there is none."""
+    numbers = np.asarray(numbers, dtype=np.float64)
+    lowest, highest = (end.reduce(numbers, initial=np.nan) for end in (np.fmin, np.fmax))
+    return float(lowest), float(highest)
+
+
 def states_of(column: pd.Series) -> tuple[Integers, list[Hashable]]:
     """A code for each row, -1 at a gap, and the states that the codes stand for, in order."""
     column = without_dictionary(column)
@@ -141,37 +144,6 @@ def entries_of(column: pd.Series | pd.Index) -> list[Any]:
         None if is_gap else entry
         for entry, is_gap in zip(column.tolist(), column.isna().tolist(), strict=True)
     ]
-
-
-def why_not_a_feature(column: pd.Series) -> str | None:
-    """Why a column names its rows and does not describe them; None if it describes them."""
-    is_declared = isinstance(without_dictionary(column).dtype, pd.CategoricalDtype)
-    is_text = not is_declared and kind_of(column) == "nominal"
-    is_named_so = bool(_IDENTIFIER_NAME.search(str(column.name)))
-    if not (is_text or is_named_so):
-        return None
-    present, distinct = column.count(), len(states_of(column)[1])
-    if distinct == present and present >= (3 if is_named_so else 8):
-        return "an identifier"
-    # Duplicates and repeated inspections repeat an identifier. A few values, as of owner_id, don't.
-    if is_named_so and not is_declared and distinct > min(max(present * 0.75, 2), 40):
-        return "an identifier"
-    return "free text" if is_text and distinct > max(40, min(present / 10, 200)) else None
-
-
-def label_and_unit(name: Hashable) -> tuple[str, str]:
-    """A column's name as words, and the unit that it ends in.
-
-    >>> label_and_unit("max_span_m"), label_and_unit("WIDTH TOTAL (m)")
-    (('max span', 'm'), ('WIDTH TOTAL', 'm'))
-    """
-    text = name if isinstance(name, str) else show(name)
-    if bracketed := re.fullmatch(r"(.+?) ?[(\[]([^()\[\]]{1,7})[)\]]", text):
-        return bracketed[1].replace("_", " "), bracketed[2]
-    stem, _, suffix = text.rpartition("_")
-    if stem and suffix in _UNITS:
-        return stem.replace("_", " "), _UNITS[suffix]
-    return text.replace("_", " ").strip() or text, ""
 
 
 def free_name(name: str, taken: pd.Index) -> str:

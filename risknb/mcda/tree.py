@@ -14,10 +14,10 @@ from risknb.core.columns import (
     Flags,
     Floats,
     kind_of,
-    label_and_unit,
     states_of,
 )
 from risknb.core.errors import InputError, unknown
+from risknb.core.meanings import label_and_unit
 from risknb.core.wording import listing, show
 from risknb.io.records import Record
 from risknb.mcda.value_functions import (

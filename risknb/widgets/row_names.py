@@ -1,59 +1,92 @@
-"""What a table's rows are called on screen."""
+"""What a table's rows are called on screen, and finding one by what it is called."""
 
+import os
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from risknb.core.columns import Integers, why_not_a_feature
+from risknb.core.columns import Integers
 from risknb.core.errors import InputError
+from risknb.core.meanings import Identity
 from risknb.core.wording import show
+
+_LONGEST = 18
 
 
 class RowNames:
-    """The index labels or, where the index is only a count, the table's identifier column."""
+    """Each row's identity as text, and the name or road that goes beside it."""
 
     def __init__(self, table: pd.DataFrame, noun: str = "row") -> None:
-        self._noun = noun
-        self._labels: pd.Index = table.index
-        self._prefix = ""
-        if pd.api.types.is_integer_dtype(table.index):
-            self._prefix = f"{table.index.name or noun} "
-            if table.index.name is None and (column := _identifier(table)) is not None:
-                self._labels, self._prefix = pd.Index(column), ""
+        self._table, self._noun = table, noun
+        self.identity = Identity(table)
+        self._labels = labels = self.identity.labels
+        is_bare_number = pd.api.types.is_integer_dtype(labels) and self.identity.column is None
+        self._prefix = f"{labels.name or noun} " if is_bare_number else ""
 
     def at(self, rows: Integers) -> list[str]:
-        """The names of the rows at some positions."""
+        """The identities of the rows at some positions."""
         return [self._prefix + _text(label) for label in self._labels.take(rows).tolist()]
 
+    def shortened(self, rows: Integers) -> list[str]:
+        """The same for a narrow list. A long one loses what all share, then its middle."""
+        return [self._shortened(text) for text in self.at(rows)]
+
+    def beside(self, rows: Integers) -> list[str]:
+        """The names or roads of the rows at some positions; empty where there is none."""
+        columns = [self._table[name].iloc[rows] for name in self.identity.name_columns[:2]]
+        parts = ([_text(entry) if pd.notna(entry) else "" for entry in each] for each in columns)
+        joined = [" · ".join(filter(None, texts)) for texts in zip(*parts, strict=True)]
+        return joined or [""] * len(rows)
+
     def find(self, text: str) -> int:
-        """The position of the row with this name or else the first whose name contains it."""
+        """The position of the row with this identity, or else of the first that `matching` has."""
         wanted = text.strip().casefold()
-        exact = self._searchable.isin([wanted, self._prefix.casefold() + wanted])
-        for matches in (exact, self._searchable.str.contains(wanted, regex=False)):
-            if matches.any():
-                return int(matches.argmax())
-        raise InputError(f"No {self._noun}'s name contains {text!r}.")
+        exact = self._identities.isin([wanted, self._prefix.casefold() + wanted])
+        found = np.flatnonzero(exact) if exact.any() else self.matching(text)
+        return int(found[0])
+
+    def matching(self, text: str) -> Integers:
+        """The positions of the rows whose identity, name or road contains a text."""
+        wanted = text.strip().casefold()
+        matches = np.asarray(self._identities.str.contains(wanted, regex=False))
+        for name in self.identity.name_columns:
+            names = self._table[name].astype("str").str.casefold()
+            matches = matches | names.str.contains(wanted, regex=False, na=False).to_numpy(bool)
+        if not matches.any():
+            raise InputError(f"No {self._noun}'s name contains {text!r}.")
+        return np.flatnonzero(matches)
 
     @cached_property
     def usual_length(self) -> int:
-        """The length of the longest name in a sample, for laying out a list."""
-        sample = np.linspace(0, len(self._labels) - 1, 200).astype(np.intp)
-        return max(map(len, self.at(sample)))
+        """The length of the longest shortened identity in a sample, for laying out a list."""
+        return max(map(len, self.shortened(self._sample)))
+
+    def _shortened(self, text: str) -> str:
+        if len(text) <= _LONGEST:
+            return text
+        start, end = self._shared_ends
+        if len(start) > 1 and text.startswith(start):
+            text = "…" + text[min(len(start), len(text) - _LONGEST + 1) :]
+        if len(text) > _LONGEST and len(end) > 1 and text.endswith(end):
+            text = text[: max(len(text) - len(end), _LONGEST - 1)] + "…"
+        half = _LONGEST // 2
+        return text if len(text) <= _LONGEST else f"{text[: half - 1]}…{text[-half:]}"
 
     @cached_property
-    def _searchable(self) -> pd.Index:
+    def _sample(self) -> Integers:
+        return np.linspace(0, len(self._labels) - 1, 200).astype(np.intp)
+
+    @cached_property
+    def _shared_ends(self) -> tuple[str, str]:
+        """The start and the end that the long identities have in common."""
+        long = [text for text in self.at(np.arange(len(self._labels))) if len(text) > _LONGEST]
+        reversed_end = os.path.commonprefix([text[::-1] for text in long])  # noqa: RUF071
+        return os.path.commonprefix(long), reversed_end[::-1]  # noqa: RUF071
+
+    @cached_property
+    def _identities(self) -> pd.Index:
         return pd.Index([name.casefold() for name in self.at(np.arange(len(self._labels)))])
-
-
-def _identifier(table: pd.DataFrame) -> pd.Series | None:
-    for column in (table[name] for name in table.columns[:3]):
-        try:
-            if not column.hasnans and why_not_a_feature(column) == "an identifier":
-                return column
-        except InputError:
-            continue
-    return None
 
 
 def _text(label: object) -> str:

@@ -19,8 +19,9 @@ from risknb.clustering.partition import (
 from risknb.clustering.result import Clustering
 from risknb.clustering.spaces import between, space_of
 from risknb.clustering.sweep import Sweep, score_partitions
-from risknb.core.columns import Floats, Integers, kind_of, states_of, why_not_a_feature
+from risknb.core.columns import Floats, Integers, kind_of, states_of
 from risknb.core.errors import InputError
+from risknb.core.meanings import meaning_of
 from risknb.core.progress import Progress
 
 MOST_ON_MAP = 20_000
@@ -29,7 +30,7 @@ MOST_ON_MAP = 20_000
 def why_left_out(column: pd.Series, metric: str) -> str | None:
     """Why a column is not clustered on unless the user asks for it."""
     try:
-        if reason := why_not_a_feature(column):
+        if reason := meaning_of(column).why_not_a_feature:
             return reason
         distinct = len(np.unique(states_of(column.dropna())[0]))
     except InputError:

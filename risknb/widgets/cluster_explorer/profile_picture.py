@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from risknb.clustering.profiles import quartiles, state_counts, typical
-from risknb.core.columns import Floats, Integers, kind_of, label_and_unit, numbers_of, states_of
+from risknb.core.columns import Floats, Integers, kind_of, numbers_of, states_of
+from risknb.core.meanings import label_and_unit
 from risknb.core.wording import show
 from risknb.widgets.cluster_explorer.analysis import Analysis
 from risknb.widgets.row_names import RowNames

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from risknb.bayes.network import Network
-from risknb.core.columns import Floats, label_and_unit
+from risknb.core.columns import Floats
+from risknb.core.meanings import label_and_unit
 from risknb.core.wording import count, show
 
 _STATES_IN_A_NODE = 7

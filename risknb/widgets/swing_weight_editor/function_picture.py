@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice
-from risknb.core.columns import Floats, label_and_unit, numbers_of, states_of
+from risknb.core.columns import Floats, numbers_of, states_of
+from risknb.core.meanings import label_and_unit
 from risknb.core.wording import show
 from risknb.mcda.tree import Attribute
 from risknb.mcda.value_functions import Categorical, Clipped, Curve, Linear, Log, Piecewise

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from risknb.core.columns import kind_of, states_of, why_not_a_feature
+from risknb.core.columns import kind_of, states_of
 from risknb.core.errors import InputError
+from risknb.core.meanings import meaning_of
 from risknb.core.wording import show
 from risknb.mcda.scoring import Scores
 from risknb.mcda.tree import Attribute, Swing
@@ -82,7 +83,7 @@ def first_attribute(column: pd.Series) -> Attribute:
 
 def _can_score(column: pd.Series) -> bool:
     try:
-        if kind_of(column) == "date" or why_not_a_feature(column):
+        if kind_of(column) == "date" or meaning_of(column).why_not_a_feature:
             return False
         return (
             1 < column.nunique() <= (len(column) if kind_of(column) == "numeric" else _MOST_STATES)

@@ -1,0 +1,75 @@
+"""Where stated meanings are kept: in a table's `attrs`, which pandas hands on to its slices."""
+
+import functools
+import json
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from risknb.core.meanings.names import key_of
+
+KEY = "risknb_meanings"
+"""Its value is one JSON text, since pandas deep-copies `attrs` in every operation."""
+
+Stated = Mapping[str, Any]
+"""Some fields of a `Meaning`."""
+
+
+def stated_for(data: pd.DataFrame | pd.Series, name: Hashable) -> Stated:
+    """What has been stated about a column, also under another spelling of its name."""
+    if KEY not in data.attrs:
+        return {}
+    exact, by_key = _parsed(data.attrs[KEY])
+    return exact.get(str(name)) or by_key.get(key_of(name), {})
+
+
+def store(table: pd.DataFrame, stated: Mapping[Any, Stated]) -> None:
+    """Add to what is stated about the table's columns, in place."""
+    keep_meanings_through_joins()
+    added = {str(name): {**stated_for(table, name), **more} for name, more in stated.items()}
+    table.attrs[KEY] = json.dumps(json.loads(table.attrs.get(KEY, "{}")) | added)
+
+
+@functools.lru_cache(maxsize=64)
+def _parsed(text: str) -> tuple[dict[str, Stated], dict[str, Stated]]:
+    exact: dict[str, Stated] = json.loads(text)
+    return exact, {key_of(name): stated for name, stated in exact.items()}
+
+
+@functools.cache
+def keep_meanings_through_joins() -> None:
+    """Have `join`, `merge` and `concat` hand on the meanings of all their inputs.
+
+    pandas drops `attrs` unless every input has the same, so joining a list of costs to an
+    inventory would turn its ratings upside down. A subclass of DataFrame would not help where the
+    inventory is the right-hand table. So this wraps the hook that pandas calls after each
+    operation. It acts only on tables that have stated meanings, and touches no other key.
+    """
+    finalize = pd.DataFrame.__finalize__
+
+    @functools.wraps(finalize)
+    def finalize_with_meanings(table: pd.DataFrame, other: Any, *more: Any, **named: Any) -> Any:
+        finalize(table, other, *more, **named)
+        if not isinstance(other, pd.DataFrame | pd.Series):
+            inputs = getattr(other, "input_objs", ())
+            if any(KEY in each.attrs for each in inputs):
+                table.attrs[KEY] = json.dumps(_joined(table.columns, inputs))
+        return table
+
+    pd.DataFrame.__finalize__ = finalize_with_meanings  # type: ignore[method-assign,assignment]
+
+
+def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> dict[str, Stated]:
+    """The stated meanings of a join's columns. One that got a suffix keeps its meaning."""
+    sources: dict[str, list[Stated]] = {}
+    for each in inputs:
+        for name in each.columns if isinstance(each, pd.DataFrame) else [each.name]:
+            sources.setdefault(str(name), []).append(stated_for(each, name))
+    repeated = sorted((name for name, found in sources.items() if len(found) > 1), key=len)
+    joined = {}
+    for name in map(str, columns):
+        stems = [name] if name in sources else [stem for stem in repeated if name.startswith(stem)]
+        if stems and (stated := next(filter(None, sources[stems[-1]]), None)):
+            joined[name] = stated
+    return joined
