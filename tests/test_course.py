@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 import risknb as rn
@@ -46,3 +48,11 @@ def test_another_students_file_is_left_alone():
     with pytest.raises(rn.RisknbError, match="answers of 's1'"):
         Student("s2", "shared.json").check("5.2", 0)
     assert rn.load("shared.json")["answers"] == {"5.2": 0.99}
+
+
+def test_without_torch_a_tutorial_stops_with_one_line(cells, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    capsys.readouterr()
+    assert not cells.shell.run_cell("rn.course.needs_torch()").success
+    (line,) = capsys.readouterr().out.splitlines()
+    assert "%pip install torch" in line
