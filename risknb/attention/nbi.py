@@ -22,6 +22,7 @@ from risknb.core.frozen import FrozenMap
 from risknb.core.wording import count, listing
 from risknb.io.envelope import Saveable
 from risknb.io.nbi import codes
+from risknb.io.nbi.columns import NO_DETOUR_KM
 from risknb.io.notes import Notes
 
 ANALOGY = "NBI items read as Italian inputs: an analogy, not an official class"
@@ -161,7 +162,8 @@ def from_nbi(inventory: pd.DataFrame, mapping: NbiMapping | None = None) -> pd.D
     lanes, detour = numbers_of(nbi["lanes"]), numbers_of(nbi["detour_km"])
     trucks = numbers_of(nbi["adt"]) * numbers_of(nbi["trucks_pct"]) / 100 / np.maximum(lanes, 1)
     note(lanes < 1, "truck_frequency", "no lanes, so counted as one")
-    note(np.isnan(detour), "alternatives", "no usable detour is recorded, so taken as none")
+    has_detour = detour < NO_DETOUR_KM
+    note(~has_detour, "alternatives", "no usable detour is recorded, so taken as none")
 
     year = numbers_of(nbi["year_built"])
     by_load = _mapped(nbi["design_load"], mapping.code_classes, None)
@@ -178,7 +180,7 @@ def from_nbi(inventory: pd.DataFrame, mapping: NbiMapping | None = None) -> pd.D
         **_structures(nbi, mapping),
         "code_class": np.where(pd.isna(by_load), by_year, by_load),
         "obstacle": obstacle,
-        "alternatives": np.where(detour <= mapping.detour_km, "yes", "no"),
+        "alternatives": np.where(has_detour & (detour <= mapping.detour_km), "yes", "no"),
         "salts": np.full(len(nbi), "yes" if mapping.salts else "no"),
     }
     columns: dict[str, Any] = {name: nbi[name].array for name in _CARRIED}

@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_table, as_whole, require_columns
-from risknb.core.columns import NOT_APPLICABLE, ORIGIN, Floats
+from risknb.core.columns import NOT_APPLICABLE, ORIGIN, Floats, numbers_of
 from risknb.core.errors import InputError
 from risknb.core.seeds import RandomState, seed_from
+from risknb.io.nbi.columns import NO_RESTRICTION_M, with_nbi_meanings
 
 if TYPE_CHECKING:
     from risknb.bayes import Binner
@@ -145,7 +146,8 @@ def nbi_bridges(inventory: Any) -> pd.DataFrame:
     """Nine variables for every structure of a `read_nbi` table but the culverts.
 
     The numbers stay raw, so that validation can bin them inside each fold: pass
-    `binning=nbi_binning()`. The underclearance is blank where no road or railway is underneath.
+    `binning=nbi_binning()`. The underclearance is blank where no road or railway is underneath,
+    and where it is only recorded as "no restriction".
 
     >>> nbi_bridges(bridge_inventory()).shape
     (2746, 9)
@@ -157,7 +159,8 @@ def nbi_bridges(inventory: Any) -> pd.DataFrame:
         raise InputError("The inventory holds only culverts. Give one that has bridges.")
     table: pd.DataFrame = kept[list(_NBI_PARENTS)]
     is_open = kept["clearance_over"].isin([NOT_APPLICABLE]).to_numpy()
-    return table.assign(underclearance_m=table["underclearance_m"].mask(is_open))
+    is_unlimited = numbers_of(table["underclearance_m"]) >= NO_RESTRICTION_M
+    return table.assign(underclearance_m=table["underclearance_m"].mask(is_open | is_unlimited))
 
 
 def nbi_binning() -> "Binner":
@@ -244,7 +247,7 @@ def bridge_inventory(size: int = 3000, random_state: RandomState = 0) -> pd.Data
         pd.Index([f"GEN-{number:05}" for number in range(1, size + 1)], name="structure_number"),
     )
     table.attrs[ORIGIN] = "generated data"
-    return table
+    return with_nbi_meanings(table)
 
 
 def _drawn(

@@ -7,6 +7,7 @@ from risknb.core.checks import as_whole
 from risknb.core.columns import ORIGIN
 from risknb.core.seeds import RandomState, seed_from
 from risknb.io.nbi import codes
+from risknb.io.nbi.columns import with_nbi_meanings
 
 # Share, material, road class, typical year, typical daily traffic and detour, mean extra cells.
 _FAMILIES = (
@@ -53,4 +54,4 @@ def culvert_inventory(size: int = 3000, random_state: RandomState = 0) -> pd.Dat
         ),
     )
     table.attrs[ORIGIN] = "generated data"
-    return table
+    return with_nbi_meanings(table)

@@ -55,7 +55,7 @@ POSTED = {"status": "Posted for load"}
             "obstacle",
             ["secondary_road", "primary_road"],
         ),
-        ({"detour_km": [20, 21, np.nan]}, "alternatives", ["yes", "no", "no"]),
+        ({"detour_km": [20, 21, 199, np.nan]}, "alternatives", ["yes", "no", "no", "no"]),
     ],
 )
 def test_items_become_inputs(items, name, expected):

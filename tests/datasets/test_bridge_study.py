@@ -53,3 +53,9 @@ def test_an_inventory_without_bridges_or_their_columns_is_explained():
         datasets.nbi_bridges(inventory[inventory["is_culvert"]])
     with pytest.raises(rn.RisknbError, match="'deck_type'"):
         datasets.nbi_bridges(inventory.drop(columns="deck_type"))
+
+
+def test_no_restriction_underneath_is_not_binned_as_a_height():
+    inventory = datasets.bridge_inventory(200).query("clearance_over == 'Highway'").iloc[:2]
+    table = datasets.nbi_bridges(inventory.assign(underclearance_m=[30, 29.9]))
+    assert table["underclearance_m"].isna().tolist() == [True, False]

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import risknb as rn
+from risknb.io.nbi.columns import MEANINGS
 
 HEADER = (
     "STATE_CODE_001,STRUCTURE_NUMBER_008,RECORD_TYPE_005A,FEATURES_DESC_006A,LAT_016,LONG_017,"
@@ -21,6 +22,14 @@ FILE = HEADER + (
     "04,B-77,1,'MAIN ST, NORTH',34000000,111000000,5,02,1999,30000,3,02,"
     "2,1,30.5,80.2,5.2,H,4.9,7,N,1221,250,2010\n"
 )
+
+
+def with_items(items):
+    """A file of bridges like B-77, with these cells in place of its own."""
+    cells = FILE.splitlines()[2].replace("ST, NORTH", "ST").split(",")
+    table = pd.DataFrame(dict(zip(HEADER.strip().split(","), cells, strict=True)) | items)
+    table["STRUCTURE_NUMBER_008"] = [f"B-{number}" for number in table.index]
+    return table.to_csv(index=False)
 
 
 def test_codes_become_labels_and_units_are_si(write):
@@ -48,17 +57,62 @@ def test_codes_become_labels_and_units_are_si(write):
 def test_codes_that_pose_as_numbers_are_blanked_and_listed(write):
     table = rn.read_nbi(write(FILE))
     posers = {
-        "clearance_m": "99.99",
         "underclearance_m": "0",
         "year_rebuilt": "0",
-        "detour_km": "199",
         "improvement_cost_usd": "0",
     }
     assert table.loc["000123", list(posers)].isna().all()
     assert table.loc["B-77", list(posers)].notna().all()
     notes = rn.notes(table)
     assert set(notes["row"]) == {"000123"}
-    assert dict(zip(notes["column"], notes["value"], strict=True)) == posers
+    assert dict(zip(notes["column"], notes["value"], strict=True)) == posers | {
+        "clearance_m": "99.99"
+    }
+
+
+@pytest.mark.parametrize(
+    ("header", "column", "cells", "expected"),
+    [
+        ("VERT_CLR_OVER_MT_053", "clearance_m", "99.99 30.45 29.9", [30, 30, 29.9]),
+        ("VERT_CLR_UND_054B", "underclearance_m", "99.99 30.17 4.2", [30, 30, 4.2]),
+        ("OPERATING_RATING_064", "operating_rating_t", "99.9 0 99.8", [99.9, 0, 99.8]),
+        ("66 - Inventory Rating (US tons)", "inventory_rating_t", "110.1 0", [99.9, 0]),
+        ("DETOUR_KILOS_019", "detour_km", "999 320 199 159", [199, 199, 199, 159]),
+    ],
+)
+def test_no_limit_is_the_top_of_the_scale_and_not_a_gap(write, header, column, cells, expected):
+    table = rn.read_nbi(write(with_items({header: cells.split()})))
+    assert table[column].tolist() == expected
+    assert rn.meanings(table).loc[column, "cap"] == expected[0]
+
+
+def test_every_column_states_its_meaning_and_keeps_it_when_filtered(write):
+    items = ["FACILITY_CARRIED_007", "DECK_WIDTH_MT_052", "OPERATING_RATING_064", "TRUCKS_109"]
+    counts = [999, 4, 8, 15, 16, 23, 42]
+    content = with_items(dict.fromkeys(items, [12] * 7) | {"ADT_029": counts})
+    found = rn.meanings(rn.read_nbi(write(content)).query("adt > 0"))
+
+    def having(part, value):
+        return set(found.index[found[part] == value])
+
+    ratings = {name for name in found.index if name.endswith("_rating")} | {"condition"}
+    assert having("role", "condition") == ratings
+    assert having("role", "name") == {"carries", "crosses"}
+    assert having("role", "position") == {"latitude", "longitude"}
+    lows = {"year_built", "clearance_m", "underclearance_m", "operating_rating_t"}
+    assert having("worse", "low") == ratings | lows
+    assert having("worse", "high") == {"adt", "trucks_pct", "detour_km"}
+    assert having("blank", "not applicable") == {"underclearance_m", "deck_width_m", "year_rebuilt"}
+    assert found.loc["adt", ["label", "suspected"]].tolist() == ["daily traffic", ()]
+    assert rn.meanings({"adt": counts}).loc["adt", "suspected"] == (999,)
+
+
+@pytest.mark.parametrize("generate", ["culvert_inventory", "bridge_inventory"])
+def test_a_generated_inventory_means_what_a_real_one_does(shared, generate, recwarn):
+    real = rn.read_nbi(shared / "data" / "nbi" / "DE22.txt")
+    assert set(real.columns) == set(MEANINGS)
+    generated = rn.meanings(getattr(rn.datasets, generate)(200))
+    pd.testing.assert_frame_equal(generated, rn.meanings(real).loc[generated.index])
 
 
 @pytest.mark.parametrize(
@@ -135,7 +189,7 @@ def test_a_real_state_agrees_with_its_own_cells(shared, name, rows, recwarn):
     assert table["condition"].str[0].tolist() == raw["BRIDGE_CONDITION"].tolist()
     np.testing.assert_array_equal(table["length_m"], raw["STRUCTURE_LEN_MT_049"].astype(float))
     np.testing.assert_array_equal(table["adt"], raw["ADT_029"].astype(float))
-    assert table["clearance_m"].max() < 30
+    assert table["clearance_m"].max() == 30
     assert not table[["material", "design_type"]].map(lambda s: s[:4] == "Code").any(axis=None)
 
 

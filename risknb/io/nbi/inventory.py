@@ -11,6 +11,13 @@ import pandas as pd
 from risknb.core.columns import Flags, Floats
 from risknb.io.files import PathLike, as_path
 from risknb.io.nbi import codes
+from risknb.io.nbi.columns import (
+    MEANINGS,
+    NO_DETOUR_KM,
+    NO_LOAD_LIMIT_T,
+    NO_RESTRICTION_M,
+    with_nbi_meanings,
+)
 from risknb.io.nbi.items import Items
 from risknb.io.notes import Notes
 from risknb.io.spellings import read_date
@@ -19,8 +26,16 @@ _Code = tuple[Callable[[Floats], Flags], str]
 _NOT_RECORDED: _Code = (lambda values: values <= 0, "0 stands for not recorded")
 _NO_YEAR: _Code = (lambda years: years < 1600, "not a year")
 _NO_DECK: _Code = (lambda widths: widths == 0, "0 stands for a structure under fill, with no deck")
-_UNLIMITED: _Code = (lambda heights: heights >= 30, "30 m and above stands for no restriction")
-_UNDER_FILL: _Code = (lambda loads: loads >= 99.85, "99.9 t stands for no effective limit")
+_UNLIMITED: _Code = (lambda heights: heights >= NO_RESTRICTION_M, "stands for no restriction")
+# InfoBridge's 110.1 US tons come to just under the cap.
+_UNDER_FILL: _Code = (lambda loads: loads.round(1) >= NO_LOAD_LIMIT_T, "stands for no load limit")
+_CAPS: dict[str, _Code] = {
+    "clearance_m": _UNLIMITED,
+    "underclearance_m": _UNLIMITED,
+    "operating_rating_t": _UNDER_FILL,
+    "inventory_rating_t": _UNDER_FILL,
+    "detour_km": (lambda km: km.round() >= NO_DETOUR_KM, "stands for no usable detour"),
+}
 
 _TEXTS = {"carries": "7", "crosses": "6A"}
 _LABELS = {
@@ -54,19 +69,16 @@ _NUMBERS: dict[str, tuple[str, list[_Code]]] = {
     "approach_spans": ("46", []),
     "deck_width_m": ("52", [_NO_DECK, (lambda widths: widths >= 999, "999.9 is a filler")]),
     "skew_degrees": ("34", [(lambda angles: angles == 99, "99 stands for a varying skew")]),
-    "clearance_m": ("53", [_UNLIMITED, _NOT_RECORDED]),
-    "underclearance_m": ("54B", [_UNLIMITED, (lambda h: h == 0, "0 stands for not applicable")]),
+    "clearance_m": ("53", [_NOT_RECORDED]),
+    "underclearance_m": ("54B", [(lambda heights: heights == 0, "0 stands for not applicable")]),
     "lanes": ("28A", []),
     "lanes_under": ("28B", []),
     "adt": ("29", []),
     "adt_year": ("30", [_NO_YEAR]),
     "trucks_pct": ("109", []),
-    "detour_km": (
-        "19",
-        [(lambda km: np.isin(km.round(), [199, 320, 999]), "stands for no usable detour")],
-    ),
-    "operating_rating_t": ("64", [_UNDER_FILL]),
-    "inventory_rating_t": ("66", [_UNDER_FILL]),
+    "detour_km": ("19", []),
+    "operating_rating_t": ("64", []),
+    "inventory_rating_t": ("66", []),
     "improvement_cost_usd": ("96", [(lambda costs: costs <= 0, "0 stands for no estimate")]),
 }
 _ALWAYS = ["is_culvert", "year_built", "length_m", "max_span_m", "spans", "adt", "material"]
@@ -77,8 +89,9 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
     """A National Bridge Inventory file, one row a structure, indexed by structure number.
 
     It takes FHWA's delimited files and InfoBridge exports, plain or gzipped. Codes become labels,
-    and "Not applicable" is a state. A code that poses as a number, such as a clearance of 99.99,
-    becomes NaN; `risknb.notes(table)` lists each by structure, with its meaning.
+    and "Not applicable" is a state. A code for "no limit", such as a clearance of 99.99, becomes
+    the top of its scale, and any other code that poses as a number becomes NaN.
+    `risknb.notes(table)` lists each by structure. `risknb.meanings(table)` explains the columns.
     """
     file, notes = as_path(path), Notes()
     wanted = {item for item, _ in (*_LABELS.values(), *_NUMBERS.values())}
@@ -97,6 +110,8 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
             values = columns[column] = items.numbers(item, column)
             for is_code, meaning in posers:
                 items.discard(values, is_code(values), item, column, meaning)
+            if column in _CAPS:
+                _cap(items, values, item, column)
     columns |= _derived(items, columns) | _place_and_time(items, columns)
     columns |= {column: items.text(item).array for column, item in _TEXTS.items() if item in items}
     for column in _ALWAYS:
@@ -104,7 +119,15 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
             columns[column] = np.full(len(items.index), np.nan)
             notes.add_about_file(column, f"the file has no item for {column}, so it is all missing")
     ordered = {column: columns[column] for column in _FIRST if column in columns} | columns
-    return notes.attach(pd.DataFrame(ordered, index=items.index), file.name)
+    return notes.attach(with_nbi_meanings(pd.DataFrame(ordered, index=items.index)), file.name)
+
+
+def _cap(items: Items, values: Floats, item: str, column: str) -> None:
+    """Give every code for "this or more" the one number that tops the column's scale."""
+    (is_code, meaning), cap = _CAPS[column], MEANINGS[column]["cap"]
+    changed = is_code(values) & (values != cap)
+    items.note(changed, item, column, f"{meaning}, so read as {cap:g} {MEANINGS[column]['unit']}")
+    values[changed] = cap
 
 
 def _derived(items: Items, columns: dict[str, Any]) -> dict[str, Any]:
