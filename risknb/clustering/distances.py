@@ -23,10 +23,11 @@ def gower(table: Any, weights: Weights = None, kinds: Kinds = None) -> Floats:
     weights
         w_c by column name; 1 for the others. A weight of 0 leaves a column out.
     kinds
-        By column name, where the dtype does not say it:
+        By column name, where the dtype and the column's meaning do not say it:
 
         - "numeric" (numbers, dates): d_c is the difference over the column's range;
-        - "ordinal" (ordered categories): the same for the levels' positions;
+        - "clipped": the same, but a number far from all others counts as the nearest of them;
+        - "ordinal" (ordered categories, Good/Fair/Poor): as numeric, for the levels' positions;
         - "nominal" (text, categories, booleans): 0 if equal, else 1;
         - "asymmetric": nominal with two states, where a shared "no" says nothing.
 

@@ -6,23 +6,16 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_table
-from risknb.core.columns import (
-    NOT_APPLICABLE,
-    Floats,
-    Integers,
-    free_name,
-    kind_of,
-    numbers_of,
-    states_of,
-)
+from risknb.core.columns import Floats, Integers, dates_of, free_name, kind_of
 from risknb.core.errors import InputError
+from risknb.core.meanings import declare, measured, statements_of, states_in_order
 
 
 def cluster_profiles(table: Any, labels: Any) -> pd.DataFrame:
     """One row a cluster: its number of `members`, and its typical value in every column.
 
-    That is the median of numbers and dates, the middle level of ordered categories, and the most
-    common state otherwise. Gaps are ignored.
+    That is the median of numbers and dates, the middle level of states that have an order, and
+    the most common state otherwise. Gaps and codes for "unknown" are ignored.
 
     >>> culverts = {"basin": [1, 2, 9, 50], "levee": [True, True, False, False]}
     >>> cluster_profiles(culverts, [0, 0, 0, 1])
@@ -38,7 +31,8 @@ def cluster_profiles(table: Any, labels: Any) -> pd.DataFrame:
     }
     for name, column in table.items():
         profiles[name] = typical(column, codes)
-    return pd.DataFrame(profiles).set_axis(pd.Index(clusters, name="cluster"))
+    found = pd.DataFrame(profiles).set_axis(pd.Index(clusters, name="cluster"))
+    return declare(found, statements_of(table))
 
 
 def cluster_codes(table: Any, labels: Any, rows: int) -> tuple[Integers, pd.Index]:
@@ -57,19 +51,20 @@ def typical(column: pd.Series, clusters: Integers) -> pd.Series:
     """A column's typical value in each cluster."""
     kind = kind_of(column)
     if kind in {"numeric", "date"}:
-        values = column.infer_objects() if kind == "date" else pd.Series(numbers_of(column))
+        values = dates_of(column) if kind == "date" else pd.Series(measured(column))
         return values.groupby(clusters).median().reset_index(drop=True)
-    codes, states = states_of(column)
+    codes, states, steps = states_in_order(column)
     counts = state_counts(codes, len(states), clusters)
     chosen = counts.argmax(axis=1)
-    if kind == "ordinal":
-        on_scale = counts * np.array([*(state != NOT_APPLICABLE for state in states), False])
+    if steps:
+        on_scale = counts[:, :steps]
         middle = (on_scale.cumsum(axis=1) * 2 >= on_scale.sum(axis=1, keepdims=True)).argmax(axis=1)
         chosen = np.where(on_scale.sum(axis=1) * 2 >= counts.sum(axis=1), middle, chosen)
-    # Taking a member's own cell keeps the dtype; a cluster with only gaps takes one of those.
+    # Taking a member's own cell keeps the dtype.
     example = np.zeros(len(states) + 1, dtype=np.intp)
     example[codes] = np.arange(len(codes))
-    return column.iloc[example[np.where(counts.any(axis=1), chosen, -1)]].reset_index(drop=True)
+    cells = column.iloc[example[chosen]].reset_index(drop=True)
+    return cells.where(counts.any(axis=1))
 
 
 def state_counts(codes: Integers, states: int, clusters: Integers) -> Integers:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from risknb.clustering.distance_loops import ASYMMETRIC, CAPPED, NUMERIC, SQUARED, fill_distances
 from risknb.clustering.features import METRICS, Feature, Kinds, Weights, fit_features
-from risknb.core.checks import as_choice, as_table, plain, require_columns
+from risknb.core.checks import as_choice, as_table, plain
 from risknb.core.columns import Flags, Floats, Integers, same_rows
 from risknb.core.errors import InputError
+from risknb.core.meanings import column_named
 from risknb.core.parallel import in_parallel
 from risknb.core.progress import Progress
 
@@ -44,8 +45,9 @@ class FeatureSpace:
     @classmethod
     def of(cls, table: pd.DataFrame, metric: str, features: tuple[Feature, ...]) -> Self:
         """A table's rows under features that were fitted, to it or to another table."""
-        require_columns(table, (feature.column for feature in features))
-        values = np.array([feature.encode(table[feature.column]) for feature in features])
+        values = np.array(
+            [each.encode(table[column_named(table, each.column)]) for each in features]
+        )
         by_kind = {
             "numeric": SQUARED if metric == "euclidean" else NUMERIC,
             "asymmetric": ASYMMETRIC,

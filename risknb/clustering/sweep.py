@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ from risknb.core.progress import Progress
 from risknb.core.seeds import RandomState, seed_from
 
 _FEWEST_SUBJECTS = 2_000
+_SMALLEST_SHARE = 0.01
+"""A cluster with less than this share of the rows is a few outliers."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,10 +45,22 @@ class Sweep:
         """The mean width, by k."""
         return pd.Series(self.widths, name="silhouette", dtype=float).rename_axis("k")
 
-    @property
+    @cached_property
     def best_k(self) -> int:
-        """The k with the greatest width; the smallest such k in a tie."""
-        return max(self.widths, key=self.widths.__getitem__)
+        """The k with the greatest width; the smallest such k in a tie.
+
+        Setting an outlier apart from all other rows gives a width near 1, and says nothing of
+        them. So a k counts only if it gives two real clusters, unless no k does.
+        """
+        dividing = [k for k in self.widths if self._second_largest(k) >= self._fewest_members]
+        return max(dividing or self.widths, key=self.widths.__getitem__)
+
+    @property
+    def _fewest_members(self) -> float:
+        return max(2, _SMALLEST_SHARE * float(self.points.weights.sum()))
+
+    def _second_largest(self, k: int) -> float:
+        return float(np.sort(np.bincount(self.partitions[k].labels, self.points.weights))[-2])
 
     def __repr__(self) -> str:
         basis = ", from a sample" if self.sampled else ""

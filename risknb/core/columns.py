@@ -46,10 +46,12 @@ def kind_of(column: pd.Series) -> Kind:
         dtype = column.infer_objects().dtype
     if isinstance(dtype, pd.CategoricalDtype):
         return "ordinal" if dtype.ordered else "nominal"
-    if dtype == np.dtype(object):  # Gaps keep booleans and numbers in an object column.
+    if dtype == np.dtype(object):  # It may hold days, or booleans and numbers with gaps.
         held = pd.api.types.infer_dtype(column)
         if held in {"integer", "floating", "mixed-integer-float", "decimal"}:
             return "numeric"
+        if held == "date":
+            return "date"
         return "binary" if held == "boolean" else "nominal"
     if dtype.kind == "b":
         return "binary"
@@ -65,7 +67,7 @@ def numbers_of(column: pd.Series, largest: float = LARGEST) -> Floats:
     """
     is_plain = _is_plain(column)
     if not is_plain and kind_of(column) == "date":
-        dates = column.infer_objects()
+        dates = dates_of(column)
         return np.asarray((dates - dates.min()) / pd.Timedelta(days=1), dtype=np.float64)
     if not is_plain and column.dtype.kind == "c":
         raise InputError(f"Column {column.name!r} holds complex numbers. Give real ones.")
@@ -87,6 +89,12 @@ def numbers_of(column: pd.Series, largest: float = LARGEST) -> Floats:
             "Give a number there, or NaN if it is unknown."
         )
     return values
+
+
+def dates_of(column: pd.Series) -> pd.Series:
+    """A column of the kind "date" in a dtype of dates, where it held Python's own objects."""
+    dates = column.infer_objects()
+    return pd.to_datetime(dates) if dates.dtype == np.dtype(object) else dates
 
 
 def extremes(numbers: Floats) -> tuple[float, float]:

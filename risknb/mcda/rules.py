@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice, as_number, as_table, names_in, plain, require_columns
-from risknb.core.columns import NOT_APPLICABLE, Flags, kind_of, numbers_of, states_of
+from risknb.core.columns import NOT_APPLICABLE, Flags, dates_of, kind_of, numbers_of, states_of
 from risknb.core.errors import InputError, unknown
 from risknb.core.wording import show
 from risknb.io.records import Record
@@ -59,7 +59,9 @@ class Rule(Record):
             return np.asarray(test(numbers, limit) & ~np.isnan(numbers))
         if kind == "date":
             try:
-                return np.asarray(test(column, pd.Timestamp(str(self.value))) & column.notna())
+                return np.asarray(
+                    test(dates_of(column), pd.Timestamp(str(self.value))) & column.notna()
+                )
             except (TypeError, ValueError) as error:
                 raise InputError(f"{self.column!r} holds dates, and {error}.") from None
         codes, states = states_of(column)

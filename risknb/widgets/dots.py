@@ -1,15 +1,16 @@
 """Points for a canvas, and where on earth a table's rows are."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from risknb.core.columns import Floats, Integers, kind_of, numbers_of
+from risknb.core.columns import Floats, Integers
+from risknb.core.meanings.positions import Pair, Positions, position_columns
+from risknb.core.wording import listing
+from risknb.widgets.row_names import RowNames
 
 GRID = 65_535
-_NAMES = (("latitude", "lat"), ("longitude", "lon", "long", "lng"))
 
 
 def on_grid(coordinates: Floats) -> dict[str, Any]:
@@ -19,34 +20,37 @@ def on_grid(coordinates: Floats) -> dict[str, Any]:
     return {"x": x, "y": y}
 
 
-def location_columns(table: pd.DataFrame) -> tuple[Hashable, Hashable] | None:
-    """The latitude and longitude columns, if the table has both and they hold positions."""
-    numeric = {str(name).lower(): name for name in table if kind_of(table[name]) == "numeric"}
-    found = [next((numeric[name] for name in names if name in numeric), None) for names in _NAMES]
-    if found[0] is None or found[1] is None or not len(_located(table, *found)):
+def location_columns(table: pd.DataFrame) -> Pair | None:
+    """The columns that run north and east, if the table has both and they hold positions."""
+    columns = position_columns(table)
+    if columns is None or np.isnan(Positions.of(table, columns).north).all():
         return None
-    return found[0], found[1]
+    return columns
 
 
-def places(
-    table: pd.DataFrame, columns: tuple[Hashable, Hashable], most: int
-) -> tuple[Integers, Floats, str]:
-    """Up to `most` rows with a position, their coordinates on a flat map, and its caption."""
-    located = _located(table, *columns)
+def places(table: pd.DataFrame, columns: Pair, most: int) -> tuple[Integers, Floats, str]:
+    """Up to `most` rows with a position, their coordinates on a flat map, and its caption.
+
+    A stray position would shrink all the others to a speck, so the caption names it instead.
+    """
+    positions = Positions.of(table, columns)
+    is_stray, is_missing = positions.strays(), np.isnan(positions.north)
+    located = np.flatnonzero(~is_missing & ~is_stray)
     rows = located[:: -(-len(located) // most)]
-    latitude, longitude = (numbers_of(table[name].iloc[rows]) for name in columns)
-    caption = (
-        f"North is up. Latitude {latitude.min():.1f}° to {latitude.max():.1f}°, "
-        f"longitude {longitude.min():.1f}° to {longitude.max():.1f}°."
-    ).replace("-", "−")
-    if len(rows) < len(table):
-        why = "the others have no position" if len(rows) == len(located) else "a sample"
-        caption += f" {len(rows):,} are shown; {why}."
-    east = longitude * np.cos(np.radians(np.median(latitude)))
-    return rows, np.array([east, latitude]), caption
+    caption = f"North is up. {_extent(positions, columns, rows)}."
+    if len(rows) < len(located):
+        caption += f" A sample of {len(rows):,} is shown."
+    if missing := np.count_nonzero(is_missing):
+        caption += f" {missing:,} {'has' if missing == 1 else 'have'} no position."
+    if is_stray.any():
+        names = RowNames(table).at(np.flatnonzero(is_stray))
+        caption += f" Off the map, far from all others: {listing(names, 3)}. Check the position."
+    return rows, positions.flat()[:, rows], caption
 
 
-def _located(table: pd.DataFrame, latitude: Hashable, longitude: Hashable) -> Integers:
-    """The rows with a position. Inventories write 0 for none."""
-    north, east = (table[name].to_numpy(float, na_value=np.nan) for name in (latitude, longitude))
-    return np.flatnonzero((abs(north) <= 90) & (abs(east) <= 360) & (north != 0) & (east != 0))
+def _extent(positions: Positions, columns: Pair, rows: Integers) -> str:
+    names = ("Latitude", "longitude") if positions.in_degrees else columns
+    number = "{:.1f}°" if positions.in_degrees else "{:,.0f}"
+    ends = [(each[rows].min(), each[rows].max()) for each in (positions.north, positions.east)]
+    spans = (f"{number} to {number}".format(*each).replace("-", "−") for each in ends)
+    return ", ".join(f"{name} {span}" for name, span in zip(names, spans, strict=True))

@@ -36,3 +36,21 @@ def test_long_work_shows_progress_and_is_cancelled(lab):
     view.get_by_role("button", name="Cancel").dispatch_event("click")
     expect(view.get_by_role("checkbox", name="spans")).to_be_checked()
     assert lab.value("'spans' in w.columns")
+
+
+def test_a_code_is_settled_and_a_meaning_overruled_with_the_mouse(lab):
+    table = "{'score': [-1, -1, 2, 3, 4, 7, 8, 9], 'age': [1, 2, 3, 4, 50, 60, 70, 80]}"
+    view = lab.show(f"w = rn.ClusterExplorer({table})\nw")
+    expect(view).to_contain_text("score is −1 in 2 rows")
+    view.get_by_role("button", name="Treat as unknown").click()
+    expect(view.locator(".rn-suspect")).to_have_count(0)
+    view.get_by_role("button", name="Meanings").click()
+    expect(view.get_by_label("Unknown codes of score")).to_have_value("-1")
+    assert serious_findings(view) == []
+    view.get_by_label("Worse end of score").select_option(label="Low")
+    view.get_by_label("Unit of age").fill("years")
+    view.get_by_label("Unit of age").press("Enter")
+    expect(view.get_by_label("Cluster profiles")).to_contain_text("age (years)")
+    lab.until(
+        "w.meanings == {'score': {'unknown': (-1,), 'worse': 'low'}, 'age': {'unit': 'years'}}"
+    )

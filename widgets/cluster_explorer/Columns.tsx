@@ -1,27 +1,39 @@
 import { useState } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { useLink } from "../shared/link";
+import { Meanings } from "../shared/Meanings";
 import { Slider } from "../shared/Slider";
 import type { Parts } from "./parts";
 
-/** Which columns the distance uses, and how much each weighs. */
-export function Columns({ columns }: Pick<Parts, "columns">) {
-  const [isOpen, setOpen] = useState(false);
+type Panel = "Columns" | "Meanings";
+
+/** Which columns the distance uses, how much each weighs, and what each is taken to mean. */
+export function Columns({ columns, meanings }: Pick<Parts, "columns" | "meanings">) {
+  const [open, setOpen] = useState<Panel | null>(null);
+  const opener = (panel: Panel) => (
+    <Button
+      icon="chevron"
+      expanded={open === panel}
+      onClick={() => setOpen(open === panel ? null : panel)}
+    >
+      {panel}
+    </Button>
+  );
   const used = columns.filter(({ weight }) => weight > 0);
   const names = used.map(({ name, weight }) => (weight === 1 ? name : `${name} ×${weight}`));
   const unused = columns.length - used.length;
   return (
     <div class="rn-columns">
       <div class="rn-chosen-columns">
-        <Button icon="chevron" expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-          Columns
-        </Button>
+        {opener("Columns")}
         <span class="rn-cut" title={names.join(", ")}>
           {names.join(", ")}
         </span>
         {unused > 0 && <span class="rn-tag">{unused} left out</span>}
+        <div class="rn-tools">{opener("Meanings")}</div>
       </div>
-      {isOpen && (
+      {open === "Meanings" && <Meanings meanings={meanings} />}
+      {open === "Columns" && (
         <div class="rn-column-list">
           {columns.map((column, position) => (
             <Column key={position} {...{ column, position }} />

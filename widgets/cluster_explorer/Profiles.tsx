@@ -42,7 +42,7 @@ export function Profiles({ profiles, selected, toggle }: Pick<Parts, "profiles">
           </tr>
         </thead>
         <tbody>
-          {profiles.rows.map(({ size, spread, width, medoid }, cluster) => (
+          {profiles.rows.map(({ size, spread, width, medoid, beside }, cluster) => (
             <tr
               key={cluster}
               class={selected.includes(cluster) ? "rn-is-chosen" : ""}
@@ -71,7 +71,11 @@ export function Profiles({ profiles, selected, toggle }: Pick<Parts, "profiles">
               {pictures[cluster]}
               <td class="rn-figure">{fixed(spread, spread < 10 ? 3 : 0)}</td>
               <td class="rn-figure">{width === null ? "–" : fixed(width, 2)}</td>
-              <td class="rn-muted">{medoid}</td>
+              <td class="rn-muted" title={beside}>
+                <div class="rn-cut rn-medoid">
+                  {medoid} <span class="rn-note">{beside}</span>
+                </div>
+              </td>
             </tr>
           ))}
         </tbody>

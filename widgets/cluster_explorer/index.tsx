@@ -2,6 +2,7 @@ import { Button } from "../shared/controls";
 import { Frame } from "../shared/Frame";
 import { whole } from "../shared/format";
 import { useLink } from "../shared/link";
+import { Suspects } from "../shared/Meanings";
 import { mount } from "../shared/mount";
 import { Columns } from "./Columns";
 import { MemberMap } from "./MemberMap";
@@ -11,7 +12,7 @@ import { SilhouetteCurve } from "./SilhouetteCurve";
 
 function ClusterExplorer({ parts }: { parts: Parts }) {
   const link = useLink();
-  const { choice, curve, columns, profiles, dots, colours } = parts;
+  const { choice, curve, columns, meanings, flags, profiles, dots, colours } = parts;
   const selected = link.held("selected", choice.selected);
   const select = (clusters: number[]) =>
     link.act("select", { clusters }, { key: "selected", value: clusters });
@@ -27,7 +28,13 @@ function ClusterExplorer({ parts }: { parts: Parts }) {
       summary={choice.summary}
       hint="Click the curve to choose the number of clusters. Tick clusters to select their rows."
     >
-      <Columns columns={columns} />
+      <Columns {...{ columns, meanings }} />
+      <Suspects suspects={flags.suspects} />
+      {flags.strays.map((text) => (
+        <div key={text} class="rn-warned rn-under">
+          {text}
+        </div>
+      ))}
       <div class="rn-plots">
         <SilhouetteCurve curve={curve} k={choice.k} />
         <MemberMap {...{ dots, colours, choice, selected, toggle }} />
@@ -53,6 +60,8 @@ const { live, snapshot } = mount(ClusterExplorer, [
   "choice",
   "curve",
   "columns",
+  "meanings",
+  "flags",
   "profiles",
   "dots",
   "colours",

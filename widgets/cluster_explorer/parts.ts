@@ -1,4 +1,5 @@
 // What risknb/widgets/cluster_explorer draws.
+import type { ColumnMeaning, Suspect } from "../shared/Meanings";
 
 export interface Cell {
   text: string;
@@ -29,8 +30,10 @@ export interface Parts {
   };
   curve: { widths: [k: number, width: number][]; best: number; sampled: boolean };
   columns: { name: string; weight: number; doubt: string | null }[];
+  meanings: ColumnMeaning[];
+  flags: { suspects: Suspect[]; strays: string[] };
   profiles: {
-    rows: { size: number; spread: number; width: number | null; medoid: string }[];
+    rows: { size: number; spread: number; width: number | null; medoid: string; beside: string }[];
     columns: ProfileColumn[];
   };
   dots: { x: Uint16Array; y: Uint16Array; counts: Uint16Array; caption: string };

@@ -5,6 +5,7 @@ contents. Kernels and widgets ask here, and never guess for themselves.
 """
 
 from risknb.core.meanings.codes import stray_numbers, suspected_codes
+from risknb.core.meanings.entries import states_in_order, without_codes
 from risknb.core.meanings.identity import Identity
 from risknb.core.meanings.meaning import (
     ROLES,
@@ -17,6 +18,7 @@ from risknb.core.meanings.meaning import (
     with_meaning,
 )
 from risknb.core.meanings.names import column_named, find_column, label_and_unit, renamed_to
+from risknb.core.meanings.storage import statements_of
 
 __all__ = [
     "ROLES",
@@ -31,7 +33,10 @@ __all__ = [
     "meanings_of",
     "measured",
     "renamed_to",
+    "statements_of",
+    "states_in_order",
     "stray_numbers",
     "suspected_codes",
     "with_meaning",
+    "without_codes",
 ]

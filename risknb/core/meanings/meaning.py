@@ -107,7 +107,9 @@ class Meaning:
         try:
             if kind == "nominal" and self.column.iloc[:200].nunique() > _MOST_STATES:
                 return Order()
-            return order_of(states_of(self.column)[1], is_ordered=kind == "ordinal")
+            codes = self.stated.get("unknown", ())
+            states = [state for state in states_of(self.column)[1] if state not in codes]
+            return order_of(states, is_ordered=kind == "ordinal")
         except (InputError, TypeError):  # It holds lists, or other things that have no states.
             return Order()
 

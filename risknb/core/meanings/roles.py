@@ -16,7 +16,9 @@ Role = Literal["identifier", "name", "position", "condition", "measure", "text",
 
 _IDENTIFIER = {"id", "fid", "oid", "uid", "guid", "uuid", "objectid", "globalid", "identifier"}
 # Databases run words together, as in PIPEID. These only happen to end so.
-_ENDS_LIKE_ID = re.compile(r"(val|gr|sol|ac|flu|liqu|rap|hum|a|sk|rig|hybr|b|m|vo|l|centro)id")
+_ENDS_LIKE_ID = re.compile(
+    r"(val|gr|sol|ac|flu|liqu|rap|hum|a|sk|rig|hybr|b|m|vo|l|centro|.*(la|pa))id"
+)
 _NUMBERED = re.compile(r".*(no|nr|num|number|key|code|ref|bin|seq)")
 _COUNTER = re.compile(r"|row|index|level 0|unnamed \d+|column \d+")
 _NAME = {"name", "title", "label", "road", "street", "route", "highway", "address", "location"}

@@ -24,6 +24,11 @@ def stated_for(data: pd.DataFrame | pd.Series, name: Hashable) -> Stated:
     return exact.get(str(name)) or by_key.get(key_of(name), {})
 
 
+def statements_of(table: pd.DataFrame) -> dict[Hashable, Stated]:
+    """What has been stated about the columns that a table has now, as `declare` takes it."""
+    return {name: stated for name in table.columns if (stated := stated_for(table, name))}
+
+
 def store(table: pd.DataFrame, stated: Mapping[Any, Stated]) -> None:
     """Add to what is stated about the table's columns, in place."""
     keep_meanings_through_joins()

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from risknb.clustering.embedding import embed
-from risknb.clustering.features import Kinds
 from risknb.clustering.partition import (
     SAMPLE_SIZE,
     Partition,
@@ -16,30 +15,14 @@ from risknb.clustering.partition import (
     partitions,
     too_many_clusters,
 )
-from risknb.clustering.result import Clustering
 from risknb.clustering.spaces import between, space_of
 from risknb.clustering.sweep import Sweep, score_partitions
-from risknb.core.columns import Floats, Integers, kind_of, states_of
+from risknb.core.columns import Floats, Integers
 from risknb.core.errors import InputError
-from risknb.core.meanings import meaning_of
 from risknb.core.progress import Progress
+from risknb.widgets.cluster_explorer.reading import Treatment
 
 MOST_ON_MAP = 20_000
-
-
-def why_left_out(column: pd.Series, metric: str) -> str | None:
-    """Why a column is not clustered on unless the user asks for it."""
-    try:
-        if reason := meaning_of(column).why_not_a_feature:
-            return reason
-        distinct = len(np.unique(states_of(column.dropna())[0]))
-    except InputError:
-        return "not comparable"
-    if metric != "gower" and (kind_of(column) not in {"numeric", "binary"} or column.hasnans):
-        return "not plain numbers"
-    if distinct < 2:
-        return "all alike" if distinct else "empty"
-    return "mostly missing" if column.count() * 2 < len(column) else None
 
 
 @dataclass(frozen=True)
@@ -73,8 +56,7 @@ class Fitted:
 class Analysis:
     """The sweep over k, and where its points lie on the map."""
 
-    table: pd.DataFrame
-    columns: Mapping[Hashable, float]
+    treatments: Mapping[Hashable, Treatment]
     ks: tuple[int, ...]
     sweep: Sweep
     mapped: Integers
@@ -85,16 +67,17 @@ class Analysis:
     def of(
         cls,
         table: pd.DataFrame,
-        columns: Mapping[Hashable, float],
+        treatments: Mapping[Hashable, Treatment],
         ks: tuple[int, ...],
-        settings: tuple[str, Kinds, int],
+        settings: tuple[str, int],
         fitted: Fitted | None,
         progress: Progress,
     ) -> Self:
-        """`settings` are the metric, the kinds and the seed. `fitted` stands in for its k."""
-        metric, kinds, seed = settings
-        kinds = {name: kind for name, kind in (kinds or {}).items() if name in columns}
-        space = space_of(table[list(columns)], metric, columns, kinds)
+        """`settings` are the metric and the seed. `fitted` stands in for its k."""
+        metric, seed = settings
+        weights = {name: each.weight for name, each in treatments.items()}
+        kinds = {name: each.kind for name, each in treatments.items() if each.kind}
+        space = space_of(table[list(treatments)], metric, weights, kinds)
         points = Points.of(space, groups=np.array(fitted.labels) if fitted else None)
         found = partitions(points, ks, SAMPLE_SIZE, seed, progress)
         found = {k: found[k] for k in ks if k in found}
@@ -109,7 +92,7 @@ class Analysis:
         sweep = score_partitions(points, found, SAMPLE_SIZE, seed, progress)
         every_medoid = np.concatenate([partition.medoids for partition in found.values()])
         mapped = np.union1d(points.sample(MOST_ON_MAP, seed)[0], every_medoid)
-        return cls(table, columns, ks, sweep, mapped, embed(points, mapped, seed))
+        return cls(treatments, ks, sweep, mapped, embed(points, mapped, seed))
 
     def labels(self, k: int) -> Integers:
         """Each row's cluster."""
@@ -118,7 +101,3 @@ class Analysis:
     def medoid_rows(self, k: int) -> Integers:
         """The position in the table of each cluster's medoid."""
         return self.sweep.points.first_row[self.sweep.partitions[k].medoids]
-
-    def clustering(self, k: int) -> Clustering:
-        """The result for one k."""
-        return Clustering(self.table, self.labels(k), self.medoid_rows(k))

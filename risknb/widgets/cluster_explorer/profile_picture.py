@@ -1,26 +1,27 @@
 """The profile table, as the browser draws it."""
 
-from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from risknb.clustering.features import amounts_of, default_kind
 from risknb.clustering.profiles import quartiles, state_counts, typical
-from risknb.core.columns import Floats, Integers, kind_of, numbers_of, states_of
-from risknb.core.meanings import label_and_unit
+from risknb.core.columns import Floats, Integers, kind_of
+from risknb.core.meanings import Meaning, states_in_order, without_codes
 from risknb.core.wording import show
 from risknb.widgets.cluster_explorer.analysis import Analysis
-from risknb.widgets.row_names import RowNames
+from risknb.widgets.cluster_explorer.reading import Reading
 
 
-def draw_profiles(analysis: Analysis, k: int, names: RowNames) -> dict[str, Any]:
+def draw_profiles(analysis: Analysis, k: int, reading: Reading) -> dict[str, Any]:
     """A row a cluster, with a picture for each column that was clustered on."""
     labels, sweep = analysis.labels(k), analysis.sweep
     partition, weights = sweep.partitions[k], sweep.points.weights
     sizes = np.bincount(labels)
     spreads = np.bincount(partition.labels, partition.distances * weights) / sizes
-    medoids = names.at(analysis.medoid_rows(k))
+    rows = analysis.medoid_rows(k)
+    medoids, beside = reading.names.at(rows), reading.names.beside(rows)
     return {
         "rows": [
             {
@@ -28,27 +29,29 @@ def draw_profiles(analysis: Analysis, k: int, names: RowNames) -> dict[str, Any]
                 "spread": float(spreads[cluster]),
                 "width": None if np.isnan(width) else float(width),
                 "medoid": medoids[cluster],
+                "beside": beside[cluster],
             }
             for cluster, width in enumerate(sweep.cluster_widths[k])
         ],
-        "columns": [_column(name, analysis.table[name], labels) for name in analysis.columns],
+        "columns": [_column(reading.meanings[name], labels) for name in analysis.treatments],
     }
 
 
-def _column(name: Hashable, column: pd.Series, labels: Integers) -> dict[str, Any]:
-    label, unit = label_and_unit(name)
-    kind, usual = kind_of(column), typical(column, labels)
-    gaps = np.bincount(labels, column.isna()) / np.bincount(labels)
-    if kind in {"numeric", "date"}:
+def _column(meaning: Meaning, labels: Integers) -> dict[str, Any]:
+    column = meaning.column
+    kind = "binary" if kind_of(column) == "binary" else default_kind(meaning)
+    is_angle = kind == "numeric" and kind_of(column) == "nominal"
+    usual = typical(pd.Series(amounts_of(column)) if is_angle else column, labels)
+    gaps = np.bincount(labels, without_codes(column).isna()) / np.bincount(labels)
+    if kind == "numeric":
         cells, note = _ranges(column, labels)
-        kind = "numeric"
     else:
         cells, note = _shares(column, labels, usual, kind), ""
     for cell, text, gap in zip(cells, _texts(usual), gaps, strict=True):
         cell |= {"text": text, "missing": float(gap)}
     return {
-        "name": label,
-        "note": ", ".join(filter(None, [unit, note])),
+        "name": meaning.label,
+        "note": ", ".join(filter(None, [meaning.unit, note])),
         "kind": kind,
         "cells": cells,
     }
@@ -66,7 +69,7 @@ def _texts(values: pd.Series) -> list[str]:
 
 def _ranges(column: pd.Series, labels: Integers) -> tuple[list[dict[str, Any]], str]:
     """Box plots on one axis for the column, logarithmic where a few values dwarf the rest."""
-    numbers = numbers_of(column)
+    numbers = amounts_of(column)
     five = quartiles(numbers, labels)
     if np.isnan(five).all():
         return [{} for _ in five], ""
@@ -97,10 +100,10 @@ def _ranges(column: pd.Series, labels: Integers) -> tuple[list[dict[str, Any]], 
 def _shares(
     column: pd.Series, labels: Integers, usual: pd.Series, kind: str
 ) -> list[dict[str, Any]]:
-    codes, states = states_of(column)
+    codes, states, steps = states_in_order(column)
     counts = state_counts(codes, len(states), labels)[:, :-1]
     shares = counts / np.bincount(labels)[:, np.newaxis]
-    occurring = counts.any(axis=0)
+    occurring = counts.any(axis=0) & (np.arange(len(states)) < steps)
     cells = []
     for row, value in zip(shares, usual, strict=True):
         leading = [at for at in np.argsort(-row, kind="stable")[:4] if row[at]]
