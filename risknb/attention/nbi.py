@@ -19,10 +19,11 @@ from risknb.core.checks import as_number, as_table, names_in
 from risknb.core.columns import ORIGIN, numbers_of
 from risknb.core.errors import InputError, unknown, warn
 from risknb.core.frozen import FrozenMap
+from risknb.core.meanings import declare, renamed_to
 from risknb.core.wording import count, listing
 from risknb.io.envelope import Saveable
 from risknb.io.nbi import codes
-from risknb.io.nbi.columns import NO_DETOUR_KM
+from risknb.io.nbi.columns import NO_DETOUR_KM, with_nbi_meanings
 from risknb.io.notes import Notes
 
 ANALOGY = "NBI items read as Italian inputs: an analogy, not an official class"
@@ -34,7 +35,11 @@ _NEEDED = (
     *_CARRIED, "is_culvert", "design_type", "material", "deck_type", "design_load", "status",
     "operating_rating_t", "trucks_pct", "lanes", "lanes_under", "service_under", "detour_km",
 )  # fmt: skip
-_IF_THERE = ("year_rebuilt", "latitude", "longitude", "state", "carries", "crosses")
+_IF_THERE = (
+    "structure_number", "year_rebuilt", "latitude", "longitude", "state", "carries", "crosses",
+)  # fmt: skip
+_QUIET_ROAD_ADT = 100
+"""Up to this daily traffic, the NBI asks for no share of trucks."""
 
 
 def _by_code(meanings: Mapping[str, str], **values: str) -> Any:
@@ -138,9 +143,11 @@ def from_nbi(inventory: pd.DataFrame, mapping: NbiMapping | None = None) -> pd.D
 
     Culverts are set aside, and `risknb.notes` lists them with each assumption. A blank item stays
     unknown, with one warning here and none from the models. The allowed mass is class A unless the
-    bridge is closed (E) or posted, when its operating rating gives B to E.
+    bridge is closed (E), or is posted, shored or recommended for posting, when its operating rating
+    gives B to E.
     """
     nbi, mapping, notes = as_table(inventory, "NBI table"), mapping or NbiMapping(), Notes()
+    nbi = renamed_to(nbi, [*_NEEDED, *_IF_THERE, "lowest_rating"])
     if absent := [column for column in _NEEDED if column not in nbi.columns]:
         raise InputError(
             f"The NBI table has no column {listing(absent)}. Give what read_nbi makes of a file "
@@ -160,7 +167,11 @@ def from_nbi(inventory: pd.DataFrame, mapping: NbiMapping | None = None) -> pd.D
         raise InputError("The NBI table holds only culverts. Give one with bridges.")
 
     lanes, detour = numbers_of(nbi["lanes"]), numbers_of(nbi["detour_km"])
-    trucks = numbers_of(nbi["adt"]) * numbers_of(nbi["trucks_pct"]) / 100 / np.maximum(lanes, 1)
+    adt = numbers_of(nbi["adt"])
+    trucks = adt * numbers_of(nbi["trucks_pct"]) / 100 / np.maximum(lanes, 1)
+    is_quiet = np.isnan(trucks) & (adt <= _QUIET_ROAD_ADT)
+    trucks = np.where(is_quiet, adt / np.fmax(lanes, 1), trucks)
+    note(is_quiet, "truck_frequency", "no share on a quiet road, so all its traffic, which is low")
     note(lanes < 1, "truck_frequency", "no lanes, so counted as one")
     has_detour = detour < NO_DETOUR_KM
     note(~has_detour, "alternatives", "no usable detour is recorded, so taken as none")
@@ -188,7 +199,8 @@ def from_nbi(inventory: pd.DataFrame, mapping: NbiMapping | None = None) -> pd.D
     columns |= {name: pd.Categorical(values) for name, values in labels.items()}
     columns["defect_level"] = _levels(ratings, mapping.defect_levels)
     columns |= {name: nbi[name].array for name in _IF_THERE if name in nbi.columns}
-    bridges = pd.DataFrame(columns, nbi.index)
+    bridges = with_nbi_meanings(pd.DataFrame(columns, nbi.index))
+    bridges = declare(bridges, {"truck_frequency": {"worse": "high", "unknown": ()}})
     bridges.attrs[ORIGIN] = ANALOGY
     gaps = bridges[[*_CARRIED, "truck_frequency", *labels]].isna()
     if blank := [name for name in gaps.columns if gaps[name].any()]:
@@ -234,6 +246,7 @@ def _mass_classes(nbi: pd.DataFrame) -> Any:
     status, rating = nbi["status"], numbers_of(nbi["operating_rating_t"])
     by_rating = VARIABLES["mass_class"].thresholds[:3].searchsorted(rating, side="right")
     posted = np.array([*"EDCB", None])[np.where(np.isnan(rating), -1, by_rating)]
-    is_posted = status.isin([codes.STATUS["P"], codes.STATUS["R"]])
+    # B should be posted, and D would be but for its shoring.
+    is_posted = status.isin([codes.STATUS[code] for code in "PRBD"])
     cases = [status.isna(), status.isin([codes.STATUS["K"]]), is_posted]
     return np.select(cases, [np.array(None), "E", posted], "A")

@@ -121,7 +121,7 @@ def test_the_mapping_covers_the_reference_number_of_bridges(three_states):
     ("design", "network", "best"), [("within", 0.72, 0.78), ("across", 0.66, 0.76)]
 )
 def test_accuracy_on_colorado_maryland_and_vermont(three_states, design, network, best):
-    with pytest.warns(rn.RisknbWarning, match="no 'truck_frequency' for 33 bridges"):
+    with pytest.warns(rn.RisknbWarning, match="no 'truck_frequency' for 6 bridges"):
         found = compare_models(three_states, **{design: "state"})
     assert found.summary.loc["network", "accuracy"] >= network
     assert found.summary.loc[found.best, "accuracy"] >= best

@@ -27,6 +27,17 @@ POSTED = {"status": "Posted for load"}
             ["High", "High", "Medium-High", "Medium-Low", "Low", None],
         ),
         ({"trucks_pct": [10, np.nan]}, "truck_frequency", [400, None]),
+        (
+            {"trucks_pct": [np.nan, np.nan, 10], "adt": [100, 101, 100]},
+            "truck_frequency",
+            [50, None, 5],
+        ),
+        (
+            {"status": ["Posting recommended", "Temporary shoring"], "operating_rating_t": [20, 7]},
+            "mass_class",
+            [*"CD"],
+        ),
+        (POSTED | {"operating_rating_t": [99.9]}, "mass_class", ["B"]),
         ({"design_load": ["H 20", "HS 20", "HL 93"]}, "code_class", [*"ABC"]),
         (
             {"design_load": "Unknown", "year_built": [1944, 1945, np.nan]},
@@ -76,6 +87,11 @@ def test_culverts_are_listed_and_the_table_is_labelled_as_an_analogy():
         from_nbi(pd.DataFrame([ROW]).drop(columns="lanes"))
 
 
+def test_no_usable_detour_is_no_alternative_however_far_one_would_drive():
+    bridges = from_nbi(pd.DataFrame(ROW | {"detour_km": [198, 199]}), NbiMapping(detour_km=500))
+    assert bridges["alternatives"].tolist() == ["yes", "no"]
+
+
 def test_the_mapping_is_edited_and_saved(tmp_path):
     mapping = NbiMapping(defect_levels=NbiMapping().defect_levels | {6: "H"}, detour_km=5)
     loaded = rn.load(mapping.save(tmp_path / "mapping.json"))
@@ -89,7 +105,7 @@ def test_the_mapping_is_edited_and_saved(tmp_path):
 
 
 def test_a_real_state_stands_in_for_the_generated_inventory_with_one_warning(shared):
-    with pytest.warns(rn.RisknbWarning, match="'truck_frequency' unknown .* takes the average"):
+    with pytest.warns(rn.RisknbWarning, match="'spans' unknown .* takes the average"):
         bridges = from_nbi(rn.read_nbi(shared / "data" / "nbi" / "VT22.txt.gz"))
     assert set(rn.datasets.inspected_bridges(1)) <= set(bridges)
     model = AveragedRules().fit(labelled(bridges))
