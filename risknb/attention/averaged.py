@@ -83,16 +83,20 @@ class AveragedRules(ClassifierMixin, SaveableEstimator):  # type: ignore[misc]
         chances /= chances.sum(axis=1, keepdims=True)
         return chances
 
-    def predict_proba(self, bridges: Any) -> Floats:
-        """P(class | x), with a column for each of `classes_`, which are in alphabetical order."""
+    def joint_probabilities(self, bridges: Any) -> Floats:
+        """P(defect level, class | x), shape (bridges, 5, 5), both from Low to High."""
         inventory, rules = Inventory.of(bridges), as_rules(self.rules)
         levels = self.defect_probabilities(inventory)
         outcomes = rules.by_defect_level(rules.read(inventory))
         sets = np.arange(ANY + 1, dtype=np.uint8).clip(min=1)
-        shares = restricted(self.class_counts_[:, np.newaxis] + 1, sets)[..., _SORTED]
-        total = np.zeros_like(levels)
-        for chance, by_set, outcome in zip(levels.T, shares, outcomes, strict=True):
-            total += chance[:, np.newaxis] * by_set[outcome]
+        shares = restricted(self.class_counts_[:, np.newaxis] + 1, sets)
+        joint: Floats = shares[np.arange(len(CLASSES)), outcomes.T]
+        joint *= levels[..., np.newaxis]
+        return joint
+
+    def predict_proba(self, bridges: Any) -> Floats:
+        """P(class | x), with a column for each of `classes_`, which are in alphabetical order."""
+        total: Floats = np.sum(self.joint_probabilities(bridges), axis=1)[:, _SORTED]
         return np.minimum(total, 1, out=total)
 
     def predict(self, bridges: Any) -> NDArray[Any]:

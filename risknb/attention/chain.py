@@ -17,6 +17,7 @@ from risknb.attention.classes import (
 from risknb.attention.inventory import Inventory, as_bridges
 from risknb.attention.rules import DEFECT, Rules, as_rules
 from risknb.core.errors import InputError
+from risknb.core.meanings import renamed_to
 from risknb.io.notes import Notes
 
 _OUTCOMES = pd.Index(list(dict.fromkeys([*CLASSES, *IN_WORDS])))
@@ -91,7 +92,8 @@ def labelled(bridges: Any, rules: Rules | None = None) -> pd.DataFrame:
         rows = [row if isinstance(row, str | int) else str(row) for row in table.index[aside]]
         notes.add(rows, None, [""] * len(rows), reason, routine=True)
     classes = as_classes(SETTLED[rules.follow(inputs)["attention"][kept]])
-    return notes.attach(table[kept].assign(attention=classes), "the table of bridges")
+    learnt_from = renamed_to(table[kept], ["attention"])
+    return notes.attach(learnt_from.assign(attention=classes), "the table of bridges")
 
 
 def _follow(inputs: Any, rules: Rules | None) -> tuple[pd.Index, dict[str, Sets]]:

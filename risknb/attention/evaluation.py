@@ -28,6 +28,7 @@ from risknb.attention.settings import as_folds, deal
 from risknb.core.checks import as_choice, as_whole, require_columns
 from risknb.core.columns import Flags, Floats, Integers, states_of
 from risknb.core.errors import InputError, RisknbError
+from risknb.core.meanings import column_named, renamed_to
 from risknb.core.neural import has_torch
 from risknb.core.parallel import interruptibly, spread
 from risknb.core.pools import single_threaded, torch_single_threaded
@@ -132,7 +133,7 @@ def compare_models(
     and of the choice of groups.
     """
     progress, rules, seed = progress or Progress(), as_rules(rules), seed_from(random_state)
-    table = as_bridges(bridges)
+    table = renamed_to(as_bridges(bridges), ["attention", DEFECT])
     table = table if "attention" in table.columns else labelled(table, rules)
     require_columns(table, [DEFECT])
     true = class_codes(table["attention"], "The classes in the column 'attention'")
@@ -235,8 +236,7 @@ def _splits(
         raise InputError("Both within and across are given. Compare once with each.")
     groups = np.zeros(len(table), np.intp)
     if (column := across if within is None else within) is not None:
-        require_columns(table, [column])
-        groups = states_of(table[column])[0]
+        groups = states_of(table[column_named(table, column)])[0]
         if (groups < 0).any():
             gaps = listing(table.index[groups < 0], 3)
             raise InputError(f"Column {column!r} is missing in row {gaps}. Fill or drop them.")

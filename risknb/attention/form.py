@@ -50,7 +50,7 @@ class PathStep(NamedTuple):
 
 @dataclass(frozen=True)
 class WhatIf:
-    """A bridge with some features changed.
+    """A bridge with some features changed, and its defects as they are unless they are changed too.
 
     Attributes
     ----------
@@ -59,7 +59,7 @@ class WhatIf:
     probabilities
         By class, given everything that is known, including the defect level.
     predicted
-        The model's own, which know nothing of the defect level.
+        The same with the defect level unknown: the model's guess for the bridge as it is.
     path
         The rules' steps; the last gives the class or its range.
     """

@@ -10,11 +10,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from risknb.attention.variables import OTHER, Variable
-from risknb.attention.vocabulary import DEFAULTS, IMPORTANCE, SOURCES, VARIABLES
+from risknb.attention.vocabulary import (
+    DEFAULTS,
+    FIRST_YEAR,
+    IMPORTANCE,
+    SOURCES,
+    VARIABLES,
+    feature_named,
+)
 from risknb.core.checks import as_table, plain
-from risknb.core.columns import Floats, numbers_of
-from risknb.core.errors import InputError, unknown, warn
+from risknb.core.columns import Floats
+from risknb.core.errors import InputError, warn
+from risknb.core.meanings import find_column, meaning_of, measured, renamed_to
 from risknb.core.wording import listing
+from risknb.core.years import latest_year
 
 Options = NDArray[np.int16]
 """Each row's position among a variable's options."""
@@ -33,7 +42,9 @@ class Column(NamedTuple):
     def of(cls, column: pd.Series, takes_numbers: bool) -> Self:
         """A table's column, with each distinct text held once."""
         if takes_numbers and column.dtype.kind in "iuf":
-            return cls(numbers_of(column), None)
+            return cls(measured(column), None)
+        if codes_for_unknown := meaning_of(column).stated.get("unknown"):
+            column = column.mask(column.isin(codes_for_unknown))
         if isinstance(column.array, pd.Categorical):
             return cls(column.array.codes, column.array.categories.tolist())
         try:
@@ -63,7 +74,7 @@ class Inventory:
         """The inventory of a DataFrame, or of a dict of columns or of one bridge's values."""
         if isinstance(bridges, Inventory):
             return bridges
-        table = as_bridges(bridges)
+        table = renamed_to(as_bridges(bridges), VARIABLES)
         columns = {
             name: Column.of(table[name], variable.takes_numbers)
             for name, variable in VARIABLES.items()
@@ -74,6 +85,8 @@ class Inventory:
                 "The table of bridges has none of the columns that describe a bridge. Name them "
                 f"{listing(VARIABLES, len(VARIABLES))}."
             )
+        for name in columns:
+            _note_codes(table[name], VARIABLES[name])
         return cls(table.index, columns, told_of=tuple(str(table.attrs.get(TOLD_OF, "")).split()))
 
     def __len__(self) -> int:
@@ -88,11 +101,9 @@ class Inventory:
         """One bridge, with other values in some of its columns."""
         cells = {name: self.cell(name, row) for name in self.columns}
         for name, value in changes.items():
-            if name not in VARIABLES:
-                raise unknown("feature", name, VARIABLES)
             if not pd.api.types.is_scalar(value):
                 raise InputError(f"{name} is {value!r}. Give one number or text, or None.")
-            cells[name] = None if pd.isna(value) else plain(value)
+            cells[feature_named(name)] = None if pd.isna(value) else plain(value)
         first = np.zeros(1, np.int8)
         columns = {name: Column(first, [value]) for name, value in cells.items()}
         return Inventory(self.index[row : row + 1], columns, is_quiet=True)
@@ -131,9 +142,9 @@ class Inventory:
         """Each bridge's option, from the variable's own column or else from those it follows."""
         name = variable.name
         if name in self.columns:
-            found, measured = self._read(variable)
+            found, numbers = self._read(variable)
             if variable.limits:
-                found = np.where(np.isnan(measured), found, _binned(variable, measured))
+                found = np.where(np.isnan(numbers), found, _binned(variable, numbers))
         else:
             found = np.full(len(self), variable.option_of(DEFAULTS.get(name)), np.int16)
         if name in SOURCES and (gaps := found == variable.unknown).any():
@@ -164,20 +175,29 @@ class Inventory:
         """The options that the cells spell, and the numbers that they give instead."""
         cells, states = self.columns[variable.name]
         if states is None:
-            spelt, measured = np.full(len(self), variable.unknown, np.int16), cells
+            spelt, numbers = np.full(len(self), variable.unknown, np.int16), cells
         else:
             options, values = zip(*self._meanings(variable, cells, states), strict=True)
             spelt = np.array(options, np.int16).take(cells)
             if not variable.takes_numbers:
                 return spelt, np.empty(0)
-            measured = np.array(values).take(cells)
-        if (wrong := (measured < variable.least) | np.isinf(measured)).any():
+            numbers = np.array(values).take(cells)
+        self._check_range(variable, numbers)
+        return spelt, numbers
+
+    def _check_range(self, variable: Variable, numbers: Floats) -> None:
+        wrong = (numbers < variable.least) | np.isinf(numbers)
+        wanted = f"a finite number from {variable.least:g} up"
+        if variable.is_year:
+            # A year rebuilt of 0 stands for never, which its `least` allows.
+            wrong |= ((numbers > 0) & (numbers < FIRST_YEAR)) | (numbers > latest_year())
+            wanted = f"a year of four digits, up to {latest_year()} ({FIRST_YEAR} for any older)"
+        if wrong.any():
             raise InputError(
-                f"Column {variable.name!r} is {measured[wrong][0]:g} in row "
-                f"{listing(self.index[wrong], 3)}. Give a finite number from {variable.least:g} "
-                "up, or leave it blank if it is unknown."
+                f"Column {variable.name!r} is {numbers[wrong][0]:g} in row "
+                f"{listing(self.index[wrong], 3)}. Give {wanted}, or leave it blank if it is "
+                "unknown."
             )
-        return spelt, measured
 
     def _meanings(
         self, variable: Variable, codes: NDArray[Any], states: list[Any]
@@ -216,7 +236,7 @@ def as_bridges(bridges: Any) -> pd.DataFrame:
     elif isinstance(bridges, Mapping) and all(map(pd.api.types.is_scalar, bridges.values())):
         bridges = [dict(bridges)]
     table = as_table(bridges, "table of bridges")
-    if "design_type" in table.columns and "scheme" not in table.columns:
+    if find_column(table, "design_type") and not find_column(table, "scheme"):
         raise InputError(
             "This table has the NBI's columns. Turn them into the rules' inputs first, with "
             "risknb.attention.from_nbi(table)."
@@ -224,9 +244,21 @@ def as_bridges(bridges: Any) -> pd.DataFrame:
     return table
 
 
-def _binned(variable: Variable, measured: Floats) -> Options:
-    bins = variable.thresholds.searchsorted(measured, side="right").astype(np.int16)
-    bins[np.isnan(measured)] = variable.unknown
+def _note_codes(column: pd.Series, variable: Variable) -> None:
+    """Warn of numbers such as 999999 among the measurements. A year out of range is an error."""
+    if variable.takes_numbers and not variable.is_year:
+        codes = [code for code in meaning_of(column).suspected if code >= variable.least]
+        if codes:
+            warn(
+                f"Column {variable.name!r} has {codes[0]:g}, which looks like a code for unknown, "
+                f"and is taken as it is. If it is one, use risknb.with_meaning(table, "
+                f"{variable.name!r}, unknown=[{codes[0]:g}]); if not, say unknown=[]."
+            )
+
+
+def _binned(variable: Variable, numbers: Floats) -> Options:
+    bins = variable.thresholds.searchsorted(numbers, side="right").astype(np.int16)
+    bins[np.isnan(numbers)] = variable.unknown
     return bins
 
 

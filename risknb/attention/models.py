@@ -1,6 +1,6 @@
 """What works on any fitted classifier of the classes, whether risknb's or scikit-learn's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import joblib
@@ -17,10 +17,11 @@ from risknb.attention.inventory import Inventory, as_bridges
 from risknb.attention.network import AttentionNetwork
 from risknb.attention.rules import DEFECT
 from risknb.attention.settings import as_labels
-from risknb.attention.vocabulary import CLASS, VARIABLES
+from risknb.attention.vocabulary import CLASS, VARIABLES, feature_of
 from risknb.core.checks import as_table, as_whole, require_columns
 from risknb.core.columns import Floats, Integers
 from risknb.core.errors import InputError, RisknbError
+from risknb.core.meanings import renamed_to
 from risknb.core.seeds import RandomState, seed_from
 from risknb.core.wording import listing
 from risknb.io.records import encode
@@ -42,7 +43,8 @@ class Predictor:
             )
         if not hasattr(model, "classes_"):
             raise InputError(f"This {name} is not fitted yet. Call fit first.")
-        if getattr(model[-1] if isinstance(model, Pipeline) else model, "target_", None) == DEFECT:
+        last_step = model[-1] if isinstance(model, Pipeline) else model
+        if feature_of(getattr(last_step, "target_", None)) == DEFECT:
             raise InputError(
                 "The model predicts the defect level, not the class. Give "
                 "AveragedRules(NeuralClassifier()).fit(bridges), which turns one into the other."
@@ -69,7 +71,7 @@ class Predictor:
             learnt = self._ask(table())
         else:
             # A ColumnTransformer does without the columns that it drops, such as the classes.
-            features = table().filter(items=self._names)
+            features = renamed_to(table(), self._names).filter(items=self._names)
             if features.empty:
                 raise InputError(
                     f"The model was fitted on {listing(self._names)}, and the table of bridges has "
@@ -153,10 +155,11 @@ def feature_importance(
             "Give the labels that it was fitted on."
         )
     if hasattr(model, "feature_names_in_"):
+        table = renamed_to(table, model.feature_names_in_)
         require_columns(table, model.feature_names_in_)
         table = table[list(model.feature_names_in_)]
     elif not hasattr(model, "n_features_in_"):
-        table = table[[name for name in table if name in VARIABLES and name != DEFECT]]
+        table = table[[name for name in table if feature_of(name) not in {None, DEFECT}]]
     is_ours = isinstance(model, AttentionNetwork | AveragedRules)
     model.predict(table)  # Any warning about the table comes once, here.
 
@@ -170,10 +173,15 @@ def feature_importance(
     )
     found = pd.DataFrame(
         {
-            "label": [VARIABLES[n].label if n in VARIABLES else str(n) for n in table.columns],
+            "label": [_label_of(name) for name in table.columns],
             "importance": losses.importances_mean,
             "spread": losses.importances_std,
         },
         table.columns.rename("feature"),
     )
     return found.sort_values("importance", ascending=False, kind="stable")
+
+
+def _label_of(column: Hashable) -> str:
+    feature = feature_of(column)
+    return VARIABLES[feature].label if feature else str(column)

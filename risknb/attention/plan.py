@@ -1,6 +1,6 @@
 """An inspection plan: bridges in order, with a line under those that there is capacity for."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,11 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from risknb.attention.classes import CLASSES, HIGH, SETTLED, Sets, as_classes
+from risknb.attention.roster import Roster
 from risknb.core.checks import as_whole
-from risknb.core.columns import ORIGIN, Floats, Integers
+from risknb.core.columns import ORIGIN, Floats, Integers, free_name
+from risknb.core.meanings.names import key_of
+from risknb.core.meanings.positions import position_columns
 
 REASONS = ("known poor", "known High", "chance of High")
-_PLACE = ("latitude", "longitude")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +59,15 @@ class Ranking:
 class Plan:
     """The first `capacity` bridges of the order, and every bridge that is known to be poor.
 
-    The order is: known poor; then by the chance of High; then by the expected class; then as in
-    the table. Expected numbers are sums of the chances of High, and are as good as those are.
+    The order is: known poor; then by the chance of High; then by the expected class; then by the
+    defect level; then as in the table. Expected numbers are sums of the chances of High, and are as
+    good as those are.
     """
 
     capacity: int
     inspections: Mapping[Hashable, str]
     ranking: Ranking
-    _bridges: pd.DataFrame = field(repr=False)
+    _roster: Roster = field(repr=False)
 
     @property
     def order(self) -> Integers:
@@ -133,11 +136,30 @@ class Plan:
         """The bridges on the plan, with the columns of `rows`."""
         return self.rows(self.order[: self.size])
 
+    @property
+    def report(self) -> pd.DataFrame:
+        """The `table` with all the bridges' own columns, indexed by their identity, for export.
+
+        An own column that is named like one of the plan's, and says something else, is kept as
+        "rank (inventory)" or the like.
+        """
+        report, bridges = self.table, self._roster.table.iloc[self.order]
+        taken = list(report.columns)
+        added = {
+            _own(name, taken, bridges): column.array
+            for name, column in bridges.items()
+            if not (name in taken and column.equals(report[name]))
+        }
+        report = report.join(pd.DataFrame(added, report.index))
+        has_identifier = self._roster.identity.column is not None
+        return report.set_index(taken[0]) if has_identifier else report
+
     def rows(self, positions: Any) -> pd.DataFrame:
         """Some bridges, by position in the table: the window of a list, in any order.
 
-        The columns are `rank`, `on_plan`, `reason`, the `likeliest` class, the chance of each
-        class, the `settled` class, `defect_level`, `inspection`, and any coordinates.
+        The index is the table's. Any identifier, name and road come first. Then come `rank`,
+        `on_plan`, `reason`, the `likeliest` class, the chance of each class, the `settled` class,
+        `defect_level`, `inspection`, and any coordinates.
         """
         ranking, positions = self.ranking, np.asarray(positions, np.intp)
         ranks, chances = self.ranks[positions], ranking.probabilities[positions]
@@ -152,17 +174,22 @@ class Plan:
             "settled": as_classes(settled),
             "defect_level": as_classes(levels),
             "inspection": self._entered.take(positions),
-            **{n: self._bridges[n].array.take(positions) for n in _PLACE if n in self._bridges},
         }
-        table = pd.DataFrame(columns, self._bridges.index[positions])
-        table.attrs = {key: text for key, text in self._bridges.attrs.items() if key == ORIGIN}
+        bridges, identity = self._roster.table, self._roster.identity
+        names = [name for name in (identity.column, *identity.name_columns[:2]) if name is not None]
+        first, last = (
+            {_own(name, columns, bridges): bridges[name].array.take(positions) for name in own}
+            for own in (names, position_columns(bridges) or ())
+        )
+        table = pd.DataFrame(first | columns | last, bridges.index[positions])
+        table.attrs = {key: text for key, text in bridges.attrs.items() if key == ORIGIN}
         return table
 
     @cached_property
     def _entered(self) -> Any:
         results = sorted(set(self.inspections.values()))
         codes = np.full(len(self.order), -1, np.int8)
-        positions: Any = [self._bridges.index.get_loc(bridge) for bridge in self.inspections]
+        positions: Any = [self._roster.position(bridge) for bridge in self.inspections]
         codes[positions] = [results.index(result) for result in self.inspections.values()]
         return pd.Categorical.from_codes(codes, pd.Index(results, dtype=str))
 
@@ -175,3 +202,10 @@ class Plan:
 
     def _repr_html_(self) -> str:
         return f"<p>{self!r}</p>{self.rows(self.order[:10]).round(3).to_html(na_rep='')}"
+
+
+def _own(name: Hashable, results: Iterable[Hashable], bridges: pd.DataFrame) -> Hashable:
+    """A name for one of the bridges' own columns that cannot be mistaken for a result's."""
+    if key_of(name) not in map(key_of, results):
+        return name
+    return free_name(f"{name} (inventory)", bridges.columns)

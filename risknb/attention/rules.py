@@ -13,10 +13,11 @@ from risknb.attention.classes import ANY, CLASSES, HIGH, INITIALS, MEMBERS, ONLY
 from risknb.attention.guidelines import SOURCE, STEPS
 from risknb.attention.inventory import Column, Inventory, Options
 from risknb.attention.variables import OTHER, Variable
-from risknb.attention.vocabulary import CLASS, VARIABLES
+from risknb.attention.vocabulary import CLASS, VARIABLES, feature_of
 from risknb.core.checks import as_choice, as_table
 from risknb.core.errors import InputError
 from risknb.core.frozen import FrozenMap
+from risknb.core.meanings import renamed_to
 from risknb.core.wording import listing
 from risknb.io.envelope import Saveable
 
@@ -70,8 +71,8 @@ class Rules(Saveable):
         if not isinstance(self.cells, Mapping) or set(self.cells) != set(STEPS):
             raise InputError("These are not the rules' tables. Use Rules().replace(step=table).")
         binned = {name: VARIABLES[name].limits for name in INPUTS if VARIABLES[name].limits}
-        for name, limits in self.limits.items():
-            as_choice(name, "input with limits", binned)
+        for given, limits in self.limits.items():
+            name = as_choice(feature_of(given) or given, "input with limits", binned)
             binned[name] = tuple(limits) if pd.api.types.is_list_like(limits) else (str(limits),)
             _ = dataclasses.replace(VARIABLES[name], limits=binned[name]).thresholds
         object.__setattr__(self, "limits", FrozenMap(binned))
@@ -152,6 +153,11 @@ class Rules(Saveable):
         return self.follow({**inputs, DEFECT: levels})["attention"]
 
     @cached_property
+    def class_by_branches(self) -> Sets:
+        """The last table: the set of classes at each hazard, vulnerability and exposure."""
+        return self._lookups["attention"][np.ix_(ONLY, ONLY, ONLY)]
+
+    @cached_property
     def _lookups(self) -> dict[str, Sets]:
         """For each step, the set of classes at every option or set of each of its inputs."""
         lookups = {}
@@ -185,8 +191,8 @@ def _standard() -> Rules:
 
 def _cells_of(step: str, given: Any) -> Cells:
     """A user's table, checked, in the vocabulary's spelling and order."""
-    table = as_table(given, f"table of {step}")
     names = [*STEPS[step].inputs, "class"]
+    table = renamed_to(as_table(given, f"table of {step}"), names)
     if absent := [name for name in names if name not in table.columns]:
         raise InputError(
             f"The table of {step} has no column {listing(absent)}. It needs {listing(names)}."

@@ -14,9 +14,11 @@ from risknb.attention.form import Field, WhatIf, fields_of, path_of, value_of
 from risknb.attention.inventory import Inventory, as_bridges
 from risknb.attention.models import Predictor, same_model
 from risknb.attention.plan import Plan, Ranking
+from risknb.attention.roster import Roster
 from risknb.attention.rules import DEFECT, Rules, as_rules
-from risknb.attention.vocabulary import CLASS
-from risknb.core.checks import as_whole, plain, position_in
+from risknb.attention.supposing import Change
+from risknb.attention.vocabulary import CLASS, feature_named
+from risknb.core.checks import as_whole, plain
 from risknb.core.columns import Floats, Integers
 from risknb.core.errors import InputError
 from risknb.core.frozen import FrozenMap
@@ -49,18 +51,13 @@ class Triage:
 
     def __init__(self, model: Any, bridges: Any, rules: Rules | None = None) -> None:
         table = as_bridges(bridges).copy(deep=False)
-        self._labels = table.index.to_flat_index()  # So that no part of a label passes for one.
-        if not self._labels.is_unique or self._labels.hasnans:
-            labels = self._labels[self._labels.duplicated() | self._labels.isna()]
-            raise InputError(
-                f"The label {listing(labels.unique(), 3)} does not name one bridge, so an "
-                "inspection could not. Give each its own, for example with reset_index()."
-            )
+        self._roster = Roster(table)
         is_rules = isinstance(model, AveragedRules)
         self._rules = as_rules(model.rules if is_rules and rules is None else rules)
         if is_rules and self._rules != as_rules(model.rules):
             raise InputError("The model averages other rules than these. Give it the same ones.")
-        self._bridges, inventory = table, Inventory.of(table)
+        # Warnings and errors name the rows by the inventory's index.
+        self._bridges, inventory = table, Inventory.of(table.set_axis(self._roster.identity.labels))
         self._predictor = Predictor(copy.deepcopy(model), inventory)
         self._predicted = self._predictor(inventory, lambda: table)
         inputs = self._rules.read(inventory.quiet() if is_rules else inventory)
@@ -112,8 +109,12 @@ class Triage:
         return f"Triage({type(self._predictor.model).__name__}, {len(self):,} bridges)"
 
     def position(self, bridge: Any) -> int:
-        """A bridge's row in the table, from its label."""
-        return position_in(self._labels, plain(bridge), "bridge")
+        """A bridge's row in the table, from its identifier or its label in the index."""
+        return self._roster.position(bridge)
+
+    def label(self, row: int) -> Hashable:
+        """What the bridge in a row is called in `Plan.inspections` and in a what-if."""
+        return self._roster.label(row)
 
     def results_for(self, bridge: Any) -> tuple[str, ...]:
         """What can be entered: the defect levels, and classes if some level leaves a range."""
@@ -135,57 +136,64 @@ class Triage:
             if list(entered.items()) != list(checked.items()):
                 ranking = self._ranking(rows, codes)
             checked, self._latest = entered, (entered, ranking)
-        return Plan(capacity, checked, ranking, self._bridges)
+        return Plan(capacity, checked, ranking, self._roster)
 
     def what_if(
         self, bridge: Any, changes: Mapping[str, Any] | None = None, inspections: Any = None
     ) -> WhatIf:
         """One bridge's probabilities and rule path, with some of its `fields` changed.
 
-        The bridge's inspection counts, unless the changes name a defect level. A class that was
-        entered holds only for the bridge as it is.
+        The defects stay as they are: as inspected or, failing that, as the model guesses them for
+        the unchanged bridge. To suppose others, name a defect level among the changes. A class that
+        was entered moves with the changes.
         """
         row = self.position(bridge)
         if not isinstance(changes := {} if changes is None else changes, Mapping):
             raise InputError(f"changes is {changes!r}. Give a dict, such as {{'spans': 4}}.")
-        found, inspections = dict(changes), _as_mapping(inspections)
-        code = self._code(bridge, row, inspections[bridge]) if bridge in inspections else None
-        if code is not None:
-            level = self._after(np.array([row]), np.array([code]))[1][0]
-            found.setdefault(DEFECT, CLASSES[level] if level >= 0 else None)
-        alone = self._inventory.one(row, found)
+        changes = {feature_named(name): value for name, value in changes.items()}
+        found, entered = self._found(row, self._checked(inspections).get(self.label(row)))
+        alone = self._inventory.one(row, found | changes)
         inputs = self._rules.read(alone)
         values = {f.name: value_of(f, alone, self._rules.variables[f.name]) for f in self._fields}
         steps = self._rules.follow(inputs)
-        predicted = self._predictor(alone, lambda: self._row(row, changes, values))
-        chances = _given(predicted, steps["attention"], inputs[DEFECT] < len(CLASSES))
-        if code is not None and code > HIGH and not changes:
-            chances = np.eye(len(CLASSES))[[code - len(CLASSES)]]
+
+        change = Change(self._rules, self._rules.read(self._inventory.take([row])), inputs)
+        predicted = self._guess_after(change, row)
+        level = int(inputs[DEFECT][0]) if inputs[DEFECT][0] <= HIGH else None
+        if entered is not None and DEFECT not in changes:
+            chances = change.of_chances(np.eye(len(CLASSES))[entered], level)
+        elif level is not None:
+            at_level = restricted(self._predicted[row], self._by_level[level, row])
+            chances = change.of_chances(at_level, level)
+        else:
+            chances = _given(predicted, steps["attention"][0], has_level=False)
         return WhatIf(
-            plain(self._bridges.index[row]),
+            self.label(row),
             FrozenMap(values),
-            FrozenMap(zip(CLASSES, chances[0].tolist(), strict=True)),
-            FrozenMap(zip(CLASSES, predicted[0].tolist(), strict=True)),
+            FrozenMap(zip(CLASSES, chances.tolist(), strict=True)),
+            FrozenMap(zip(CLASSES, predicted.tolist(), strict=True)),
             path_of(inputs, steps, self._rules),
         )
 
-    def _row(self, row: int, changes: Mapping[str, Any], values: Mapping[str, Any]) -> pd.DataFrame:
-        """The changed bridge as a table, for a model that reads one, in the table's spellings."""
-        table = self._bridges.iloc[row : row + 1].copy()
-        for name, value in changes.items():
-            variable, dtype = self._rules.variables[name], getattr(table.get(name), "dtype", None)
-            states = self._inventory.columns[name].states if dtype is not None else None
-            if values.get(name, value) is None:
-                table[name] = np.nan
-                continue
-            option = variable.option_of(value)
-            alike = (
-                s for s in states or () if option is not None and variable.option_of(s) == option
-            )
-            cell = next(alike, value)
-            is_known = isinstance(dtype, pd.CategoricalDtype) and cell in dtype.categories
-            table[name] = pd.array([cell], dtype) if is_known else [cell]
-        return table
+    def _found(self, row: int, result: str | None) -> tuple[dict[str, Any], int | None]:
+        """What an inspection says: the defect level, as a change, and any class that it gave."""
+        if result is None:
+            return {}, None
+        code = _RESULT_CODES[result]
+        level = self._after(np.array([row]), np.array([code]))[1][0]
+        entered = code - len(CLASSES) if code > HIGH else None
+        return {DEFECT: CLASSES[level] if level >= 0 else None}, entered
+
+    def _guess_after(self, change: Change, row: int) -> Floats:
+        """The model's guess for a bridge of unknown defect level, carried through a change."""
+        if isinstance(model := self._predictor.model, AveragedRules):
+            return change.of_joint(model.joint_probabilities(self._inventory.take([row]))[0])
+        possible = np.bitwise_or.reduce(self._by_level[:, row])
+        return change.of_chances(_given(self._predicted[row], possible, has_level=False))
+
+    def _checked(self, inspections: Any) -> Mapping[Hashable, str]:
+        """As `check`, but at once for those of the latest plan."""
+        return inspections if inspections is self._latest[0] else self.check(inspections)
 
     def _results_at(self, row: int) -> tuple[str, ...]:
         sets = self._by_level[:, row]
@@ -196,7 +204,9 @@ class Triage:
         given = _as_mapping(inspections)
         rows = np.array([self.position(bridge) for bridge in given], np.intp)
         codes = [self._code(b, row, r) for (b, r), row in zip(given.items(), rows, strict=True)]
-        labels = self._bridges.index[rows].tolist()
+        labels = [self.label(row) for row in rows]
+        if len(set(labels)) < len(labels):
+            raise _several_inspections(pd.Index(labels, tupleize_cols=False))
         checked = FrozenMap(zip(labels, [RESULTS[code] for code in codes], strict=True))
         return checked, rows, np.array(codes, np.intp)
 
@@ -248,21 +258,25 @@ class Triage:
 def _given(predicted: Floats, sets: Sets, has_level: Any) -> Floats:
     """The model's probabilities, cut to what the rules allow wherever the defect level is known."""
     is_cut = has_level | (SETTLED[sets] >= 0)
-    return np.where(is_cut[:, np.newaxis], restricted(predicted, sets), predicted)
+    return np.where(is_cut[..., np.newaxis], restricted(predicted, sets), predicted)
 
 
 def _keys(chances: Floats, levels: NDArray[np.int8], rows: Integers) -> NDArray[np.complex128]:
     """Keys that sort the most urgent first. NumPy breaks a tie by the imaginary part: the row."""
     expected = sum(rank * column for rank, column in enumerate(chances.T))
-    urgency = 2.0 * (levels == HIGH) + chances[:, HIGH] + 1e-12 * expected
+    urgency = 2.0 * (levels == HIGH) + chances[:, HIGH] + 1e-12 * expected + 1e-13 * levels
     return np.asarray(-urgency + 1j * rows, np.complex128)
+
+
+def _several_inspections(labels: pd.Index) -> InputError:
+    repeated = listing(labels[labels.duplicated()].unique(), 3)
+    return InputError(f"Bridge {repeated} has several inspections. Keep the latest.")
 
 
 def _as_mapping(inspections: Any) -> Mapping[Hashable, Any]:
     if isinstance(inspections, pd.Series):
         if not inspections.index.is_unique:
-            repeated = listing(inspections.index[inspections.index.duplicated()].unique(), 3)
-            raise InputError(f"Bridge {repeated} has several inspections. Keep the latest.")
+            raise _several_inspections(inspections.index)
         return inspections.dropna().to_dict()
     if inspections is not None and not isinstance(inspections, Mapping):
         raise InputError(

@@ -35,6 +35,7 @@ class Variable:
     limits: tuple[str, ...] = ()
     groups: Mapping[str, tuple[str, tuple[str, ...]]] = field(default_factory=dict)
     least: float = 0.0
+    is_year: bool = False
 
     @property
     def takes_numbers(self) -> bool:

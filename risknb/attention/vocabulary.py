@@ -4,7 +4,14 @@ The values and the limits of the bins are after the Italian guidelines (see `gui
 groups, and the types of obstacle, are the categories of Principi et al. (2024), Table 2.
 """
 
+from collections.abc import Hashable
+
 from risknb.attention.variables import OTHER, Variable
+from risknb.core.errors import unknown
+from risknb.core.meanings.names import key_of
+
+FIRST_YEAR = 1000
+"""A year has four digits: 65 is far more often 1965 than Roman."""
 
 _LEVELS = {
     "Low": "Low | L | basso | bassa",
@@ -97,9 +104,11 @@ VARIABLES = {
         Variable("mass_class", "Allowed mass", _MASSES, "t", ("<=3.5", "<=8", "<=26", "<=44")),
         Variable("scheme", "Static scheme", _SCHEMES, groups=_COARSE_SCHEMES),
         Variable("material", "Deck material", _MATERIALS),
-        Variable("year_built", "Year built", least=1),
-        Variable("year_rebuilt", "Year rebuilt"),
-        Variable("period", "Period", _PERIODS, limits=("<=1945", "<1980"), least=1),
+        Variable("year_built", "Year built", least=FIRST_YEAR, is_year=True),
+        Variable("year_rebuilt", "Year rebuilt", is_year=True),
+        Variable(
+            "period", "Period", _PERIODS, limits=("<=1945", "<1980"), least=FIRST_YEAR, is_year=True
+        ),
         Variable("code_class", "Design code", _CODES),
         Variable("obstacle", "Obstacle", _OBSTACLES),
         Variable("crossed_entity", "Importance of what it crosses", _THIRDS),
@@ -131,3 +140,21 @@ IMPORTANCE = {
     "ditch": "low",
 }
 """The crossed entity of each obstacle. It is model-labelled: the guidelines' list was not seen."""
+
+_BY_KEY = {key_of(name): name for name in VARIABLES}
+
+
+def feature_of(name: Hashable) -> str | None:
+    """The feature that a name spells, whatever its case, spaces and underscores, or None.
+
+    >>> feature_of("Defect level"), feature_of("Road")
+    ('defect_level', None)
+    """
+    return _BY_KEY.get(key_of(name))
+
+
+def feature_named(name: Hashable) -> str:
+    """The feature that a name spells. It is an error if it spells none."""
+    if (feature := feature_of(name)) is None:
+        raise unknown("feature", name, VARIABLES)
+    return feature

@@ -22,6 +22,7 @@ from risknb.attention import (
     structural_path,
     structural_range,
 )
+from risknb.attention.vocabulary import IMPORTANCE
 from risknb.core.columns import ORIGIN
 
 
@@ -79,6 +80,12 @@ def test_a_poor_bridge_stays_on_the_plan_whatever_the_model_says(known, blind):
     repaired = triage.plan(0, {"GEN-00150": "Low"})
     assert repaired.visits.empty
     assert (repaired.expected_high, repaired.share_caught, repaired.share_missed) == (0, 1, 0)
+
+
+def test_of_bridges_in_one_class_the_most_worn_come_first(averaged, known):
+    table = Triage(averaged, known).plan(0).table
+    for _, alike in table.groupby("settled"):
+        assert alike["defect_level"].is_monotonic_decreasing
 
 
 def test_inspections_give_the_plan_of_a_table_with_those_levels(model, bridges):
@@ -164,18 +171,63 @@ def test_bad_input_is_named(averaged, blind, call, message):
         call(Triage(averaged, blind))
 
 
-@pytest.mark.parametrize(
-    "changes", [{}, {"spans": 12, "year_built": 1930}, {"scheme": "other", "mass_class": "E"}]
-)
-def test_a_what_if_is_the_answer_for_the_changed_table(model, blind, changes):
-    changed = blind.copy()
-    changed.loc["GEN-00009", list(changes)] = list(changes.values())
+CHANGES = [{}, {"spans": 12, "year_built": 1930}, {"scheme": "other", "mass_class": "E"}]
+
+
+@pytest.mark.parametrize("changes", CHANGES)
+def test_a_what_if_takes_the_path_of_the_changed_bridge(model, blind, changes):
+    changed = blind.assign(**changes, defect_level=None)
     answer = Triage(model, blind).what_if("GEN-00009", changes)
-    expected = class_probabilities(model, changed).loc["GEN-00009"]
-    assert dict(answer.probabilities) == pytest.approx(expected.to_dict())
-    path = structural_path(changed.assign(defect_level=None)).loc["GEN-00009"]
+    path = structural_path(changed).loc["GEN-00009"]
     assert {step.name: step.outcome for step in answer.path} == path.to_dict()
     assert changes.items() <= answer.values.items()
+    assert sum(answer.probabilities.values()) == pytest.approx(1)
+
+
+def test_a_what_if_that_the_rules_do_not_notice_changes_no_chance(model, blind):
+    triage, expected = Triage(model, blind), class_probabilities(model, blind)
+    for bridge in blind.index[:20]:
+        other_obstacle = {
+            "obstacle": "ditch",
+            "crossed_entity": IMPORTANCE[blind["obstacle"][bridge]],
+        }
+        for changes in ({}, other_obstacle):
+            answer = triage.what_if(bridge, changes)
+            assert dict(answer.probabilities) == pytest.approx(expected.loc[bridge].to_dict())
+
+
+def test_a_what_if_weighs_the_new_classes_by_the_defects_guessed_before(averaged, blind):
+    bridge, changes = (
+        blind.query("scheme == 'fixed_slab'").head(1),
+        CHANGES[1] | {"mass_class": "D"},
+    )
+    expected = dict.fromkeys(CLASSES, 0.0)
+    for level, chance in zip(CLASSES, averaged.defect_probabilities(bridge)[0], strict=True):
+        expected[structural_class(bridge.assign(**changes, defect_level=level)).item()] += chance
+    answer = Triage(averaged, blind).what_if(bridge.index[0], changes)
+    assert dict(answer.probabilities) == pytest.approx(expected)
+
+
+def test_a_lower_allowed_mass_never_raises_the_chance_of_high(model, bridges):
+    # Every kind of knowledge: no level, a level, and a level with a scheme that leaves a range.
+    bridges = bridges.head(24).assign(defect_level=bridges["defect_level"].iloc[::2])
+    bridges.loc[bridges.index[::3], "scheme"] = "other"
+    triage, falls = Triage(model, bridges), []
+    for bridge in bridges.index:
+        answers = [triage.what_if(bridge, {"mass_class": mass}) for mass in "ACE"]
+        falls += [*-np.diff([answer.probabilities["High"] for answer in answers])]
+    assert min(falls) > -1e-12
+    assert max(falls) > 0.01
+
+
+def test_a_what_if_does_not_forget_a_class_that_was_entered(averaged, blind):
+    blind.loc["GEN-00001", ["scheme", "mass_class"]] = "other", "A"
+    triage = Triage(averaged, blind)
+    lowest = triage.results_for("GEN-00001")[len(CLASSES)]
+    lighter = triage.what_if("GEN-00001", {"mass_class": "C"}, {"GEN-00001": lowest})
+    assert lighter.probabilities["High"] == pytest.approx(0)
+    worn = triage.what_if("GEN-00001", {"defect_level": "High"}, {"GEN-00001": lowest})
+    assert worn.probabilities["High"] == 1
 
 
 def test_a_what_if_counts_the_inspection_and_says_its_path_in_words(averaged, blind):

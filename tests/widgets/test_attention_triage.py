@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
@@ -50,3 +51,42 @@ def test_the_export_has_the_plan_and_the_bridges_own_columns(triage, tmp_path):
     assert table.index.tolist() == triage.plan.index.tolist()
     assert table["on_plan"].sum() == 30
     assert table["length_m"].equals(UNSEEN["length_m"][table.index])
+
+
+@pytest.fixture
+def register():
+    """As a spreadsheet has it: numbered rows, its own headings, and its own rank and reason."""
+    table = BRIDGES.reset_index(drop=True).rename(columns={"adt": "ADT"})
+    table.insert(0, "Bridge ID", [f"IT-MARCHE-PROVINCIA-PU-{900 - row}" for row in table.index])
+    return table.assign(
+        Road=[f"SP {row % 90} Flaminia" for row in table.index], rank=7, reason="age"
+    )
+
+
+def test_a_bridge_is_called_the_same_on_screen_in_the_plan_and_in_the_export(register, tmp_path):
+    model = attention.AveragedRules(GaussianNB()).fit(register)
+    triage = rn.AttentionTriage(model, register.drop(columns="defect_level"))
+    bridge = "IT-MARCHE-PROVINCIA-PU-811"
+    send(triage, "find", {"text": "sp 89 flam"})
+    send(triage, "inspect", {"row": drawn(triage, "bridge")["id"], "result": "High"})
+    assert (triage.selected, triage.inspections) == (bridge, {bridge: "High"})
+    triage.selected = None
+    send(triage, "scroll", {"start": 0})
+    row = drawn(triage, "list")["rows"][0]
+    assert (row["name"], row["beside"]) == (bridge, "SP 89 Flaminia")
+    assert row["short"] == "…-PROVINCIA-PU-811"
+    assert triage.plan.iloc[0, :3].tolist() == [bridge, "SP 89 Flaminia", 1]
+    exported = pd.read_csv(triage.export(tmp_path / "plan.csv"))
+    assert exported.iloc[0, :3].to_dict() == {"Bridge ID": bridge, "Road": row["beside"], "rank": 1}
+    own = ["rank (inventory)", "reason (inventory)", "reason"]
+    assert exported.loc[0, own].tolist() == [7, "age", "known poor"]
+
+
+def test_the_list_sorts_by_identifier_and_by_a_feature_however_it_is_spelt(register):
+    triage = rn.AttentionTriage(attention.AveragedRules(GaussianNB()).fit(register), register)
+    triage.sort_by = "name"
+    assert drawn(triage, "list")["rows"][0]["name"] == register["Bridge ID"].min()
+    triage.update(sort_by="ADT", descending=True)
+    assert drawn(triage, "list")["rows"][0]["id"] == register["ADT"].idxmax()
+    triage.update(selected=0, what_if={"Mass class": "E"})
+    assert drawn(triage, "bridge")["changed"] == ["mass_class"]

@@ -12,7 +12,7 @@ export function Details({
   line,
 }: { bridge: Bridge } & Pick<Parts, "about" | "line">) {
   const link = useLink();
-  const { id, name, rank, chances, supposed, changed, results, result, path } = bridge;
+  const { id, name, beside, rank, chances, supposed, changed, results, result, path } = bridge;
   const odds = (label: string, shares: number[]) => (
     <div class="rn-odds rn-computed">
       <span class="rn-note">{label}</span>
@@ -28,6 +28,7 @@ export function Details({
     <div class="rn-below rn-bridge">
       <div class="rn-heading">
         <strong>{name}</strong>
+        {beside && <span>{beside}</span>}
         <span class="rn-muted">
           rank {whole(rank)}, {rank <= line.size ? "on the plan" : "not on the plan"}
         </span>
@@ -55,7 +56,10 @@ export function Details({
             ))}
           </div>
           <div class="rn-line-of rn-under">
-            <span class="rn-note">A what-if changes neither the table nor the plan.</span>
+            <span class="rn-note">
+              A what-if keeps the defects as found or as guessed. It changes neither the table nor
+              the plan.
+            </span>
             <div class="rn-tools">
               <Button
                 disabled={changed.length === 0}

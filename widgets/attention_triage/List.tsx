@@ -47,7 +47,7 @@ export function List({ about, list, line, selected }: Props) {
         )}
       </div>
       <div
-        class={feature ? "rn-table rn-featured rn-computed" : "rn-table rn-computed"}
+        class={`rn-table rn-computed${feature ? " rn-featured" : ""}${about.isNamed ? " rn-named" : ""}`}
         style={{ "--digits": whole(list.size).length }}
       >
         <div class="rn-row rn-note rn-column-heads">
@@ -58,13 +58,18 @@ export function List({ about, list, line, selected }: Props) {
           {head("chance", "High", "rn-figure")}
         </div>
         <WindowedList label="Bridges" window={list} {...{ selected, classOf }}>
-          {({ rank, name, chances, level, settled, feature }) => (
+          {({ rank, name, short, beside, chances, level, settled, feature }) => (
             <>
               <span class="rn-figure">{whole(rank)}</span>
               <span class="rn-name">
                 <span class="rn-cut" title={name}>
-                  {name}
+                  {short}
                 </span>
+                {beside && (
+                  <span class="rn-cut rn-note rn-beside" title={beside}>
+                    {beside}
+                  </span>
+                )}
                 {level === HIGH ? (
                   <span class="rn-tag rn-warned" title="It is known to have High defects">
                     poor

@@ -15,6 +15,9 @@ export interface Field {
 export interface Row {
   id: number;
   name: string;
+  /** The name for a narrow column, and the road or the like that goes beside it. */
+  short: string;
+  beside: string;
   rank: number;
   chances: number[];
   /** The defect level and the settled class, or −1. */
@@ -36,6 +39,7 @@ export interface Bridge {
   id: number;
   dot: number | null;
   name: string;
+  beside: string;
   rank: number;
   chances: number[];
   supposed: number[];
@@ -53,6 +57,7 @@ export interface Parts {
     features: [string, string][];
     fields: Field[];
     source: string;
+    isNamed: boolean;
   };
   line: {
     capacity: number;

@@ -11,7 +11,9 @@ from risknb.attention.classes import CLASSES, HIGH, SETTLED
 from risknb.attention.form import WhatIf
 from risknb.attention.plan import Plan, Ranking
 from risknb.attention.triage import Triage
+from risknb.attention.vocabulary import VARIABLES
 from risknb.core.columns import Integers
+from risknb.core.meanings import renamed_to
 from risknb.core.wording import count, show
 from risknb.widgets.dots import location_columns, on_grid, places
 from risknb.widgets.row_names import RowNames
@@ -23,8 +25,8 @@ class Pictures:
     """All that is drawn of one table of bridges."""
 
     def __init__(self, triage: Triage) -> None:
-        self._triage, self._table = triage, triage.bridges
-        self.names = RowNames(self._table, "bridge")
+        self._triage, self._table = triage, renamed_to(triage.bridges, VARIABLES)
+        self.names = RowNames(triage.bridges, "bridge")
         features = {each.name: each.label for each in triage.fields if each.name in self._table}
         self.sortings = {
             "rank": "#",
@@ -41,6 +43,7 @@ class Pictures:
                 for each in triage.fields
             ],
             "source": triage.rules.source,
+            "isNamed": bool(self.names.identity.name_columns),
         }
         self.dots: dict[str, Any] | None = None
         self._located: Integers = np.arange(0)
@@ -58,7 +61,9 @@ class Pictures:
         """A dot in words."""
         row = self.row_of(dot)
         chance = plan.ranking.probabilities[row, HIGH]
-        return f"{self.names.at(np.array([row]))[0]}: rank {plan.ranks[row]:,}, {chance:.0%} High"
+        rows = np.array([row])
+        name = " · ".join(filter(None, self.names.at(rows) + self.names.beside(rows)))
+        return f"{name}: rank {plan.ranks[row]:,}, {chance:.0%} High"
 
     def line(self, plan: Plan) -> dict[str, Any]:
         """What the capacity catches and misses."""
@@ -79,6 +84,8 @@ class Pictures:
         columns = {
             "id": rows.tolist(),
             "name": self.names.at(rows),
+            "short": self.names.shortened(rows),
+            "beside": self.names.beside(rows),
             "rank": plan.ranks[rows].tolist(),
             "chances": ranking.probabilities[rows].tolist(),
             "level": ranking.levels[rows].tolist(),
@@ -100,6 +107,7 @@ class Pictures:
             "id": row,
             "dot": dot if dot < len(self._located) and self._located[dot] == row else None,
             "name": self.names.at(np.array([row]))[0],
+            "beside": self.names.beside(np.array([row]))[0],
             "rank": plan.ranks[row],
             "chances": plan.ranking.probabilities[row].tolist(),
             "supposed": list(answer.probabilities.values()),
@@ -129,7 +137,9 @@ class Pictures:
             column = pd.Series(ranking.probabilities @ weights)
         else:
             column = (
-                pd.Series(self._table.index.to_flat_index()) if by == "name" else self._table[by]
+                pd.Series(self.names.identity.labels.to_flat_index())
+                if by == "name"
+                else self._table[by]
             )
         column = column.reset_index(drop=True).iloc[ranking.order]
         column = column.map(show, na_action="ignore") if column.dtype == object else column

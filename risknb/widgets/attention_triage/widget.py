@@ -11,6 +11,7 @@ from risknb.attention.form import WhatIf
 from risknb.attention.plan import Plan
 from risknb.attention.rules import Rules
 from risknb.attention.triage import Triage
+from risknb.attention.vocabulary import feature_named, feature_of
 from risknb.core.checks import as_choice, as_whole, plain
 from risknb.core.errors import InputError
 from risknb.core.frozen import FrozenMap
@@ -36,9 +37,9 @@ class AttentionTriage(Widget):
     capacity
         How many bridges can be visited; by default a tenth.
     inspections
-        By a bridge's label, the defect level that was found.
+        By a bridge's identifier or its label in the index, the defect level that was found.
     selected
-        The label of the bridge whose details show.
+        The bridge whose details show.
     rules
         Other rules than the guidelines'.
     remember
@@ -95,11 +96,7 @@ class AttentionTriage(Widget):
     def export(self, path: PathLike) -> Path:
         """Write the plan, with each bridge's own columns, to a .xlsx or .csv file."""
         with self._settled():
-            return write_table(self._report(), path)
-
-    def _report(self) -> pd.DataFrame:
-        plan = self._outcome[0].table
-        return plan.join(self._table.drop(columns=plan.columns, errors="ignore"))
+            return write_table(self._outcome[0].report, path)
 
     def _combine(self, state: State, changes: Changes) -> State:
         if "selected" in changes and changes["selected"] is not state["selected"]:
@@ -119,12 +116,13 @@ class AttentionTriage(Widget):
         answer = (
             None if selected is None else self._triage.what_if(selected, changes, plan.inspections)
         )
+        sort_by = feature_of(wanted["sort_by"]) or wanted["sort_by"]
         state = {
             "capacity": plan.capacity,
             "inspections": plan.inspections,
-            "selected": selected,
-            "what_if": FrozenMap(changes or {}),
-            "sort_by": as_choice(wanted["sort_by"], "column to sort by", self._pictures.sortings),
+            "selected": answer and answer.bridge,
+            "what_if": FrozenMap({feature_named(name): changes[name] for name in changes or {}}),
+            "sort_by": as_choice(sort_by, "column to sort by", self._pictures.sortings),
             "descending": bool(wanted["descending"]),
         }
         return FrozenMap(state), (plan, answer)
@@ -159,7 +157,7 @@ class AttentionTriage(Widget):
         self._window.start = as_whole(start, "The first row", 0)
 
     def _on_select(self, row: int | None) -> Changes:
-        return {"selected": None if row is None else self._table.index[row]}
+        return {"selected": None if row is None else self._triage.label(row)}
 
     def _on_pick(self, dot: int | None) -> Changes:
         return self._on_select(None if dot is None else self._pictures.row_of(dot))
@@ -172,7 +170,7 @@ class AttentionTriage(Widget):
 
     def _on_inspect(self, row: int, result: str) -> Changes:
         """The same result again withdraws it."""
-        label, inspections = plain(self._table.index[row]), dict(self.inspections)
+        label, inspections = self._triage.label(row), dict(self.inspections)
         if inspections.pop(label, None) != result:
             inspections[label] = result
         return {"inspections": inspections}
@@ -184,7 +182,7 @@ class AttentionTriage(Widget):
         return {"what_if": changes}
 
     def _on_export(self, ending: str) -> None:
-        self._download(f"plan{ending}", sheet_bytes({"Plan": self._report()}, ending))
+        self._download(f"plan{ending}", sheet_bytes({"Plan": self._outcome[0].report}, ending))
 
     def _draw(self, frozen: bool) -> dict[str, Any]:
         (plan, answer), pictures = self._outcome, self._pictures
@@ -204,7 +202,8 @@ class AttentionTriage(Widget):
 
     def _plain(self) -> pd.DataFrame:
         plan = self._outcome[0]
-        return plan.rows(plan.order[:100])[["rank", "on_plan", "reason", "likeliest", "High"]]
+        rows = plan.rows(plan.order[:100])
+        return rows.loc[:, :"likeliest"].assign(High=rows["High"])
 
     def _size(self) -> str:
         return count(len(self._table), "bridge")
