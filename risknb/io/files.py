@@ -3,9 +3,11 @@
 import gzip
 import os
 import shutil
+import stat
 import uuid
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
 from risknb.core.errors import FileError, InputError
 
@@ -31,14 +33,23 @@ def read_bytes(path: Path) -> bytes:
             )
         if path.suffix.lower() != ".gz":
             return path.read_bytes()
-        with gzip.open(path) as file:
-            data = file.read(_room_to_unpack(size) + 1)
-        require_modest_packing(path, size, len(data))
-        return data
+        with path.open("rb") as file:
+            return unzipped(path, file, size)
     except FileNotFoundError:
         raise FileError(f"There is no file {path.name!r} in {path.absolute().parent}.") from None
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error}.") from error
+
+
+def unzipped(path: Path, packed: BinaryIO, size: int) -> bytes:
+    """What a gzipped file of this size holds."""
+    try:
+        with gzip.open(packed) as file:
+            data = file.read(_room_to_unpack(size) + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise FileError(f"{path} cannot be read: {error}.") from error
+    require_modest_packing(path, size, len(data))
+    return data
 
 
 def require_modest_packing(path: Path, packed: int, unpacked: int) -> None:
@@ -59,6 +70,11 @@ def write_atomically(path: PathLike, data: bytes) -> Path:
     target = as_path(path).resolve()
     draft = target.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        if _is_read_only(target):
+            raise FileError(
+                f"{target} is read-only, so it is left as it is. Choose another name, or make the "
+                "file writable."
+            )
         try:
             with draft.open("wb") as file:
                 if target.exists():
@@ -75,3 +91,11 @@ def write_atomically(path: PathLike, data: bytes) -> Path:
             "may write there, and that no other program has the file open."
         ) from error
     return target
+
+
+def _is_read_only(file: Path) -> bool:
+    """Replacing a file needs no right to write to it, and an administrator has every right."""
+    if not file.is_file():
+        return False
+    anyone_may_write = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return not (file.stat().st_mode & anyone_may_write and os.access(file, os.W_OK))
