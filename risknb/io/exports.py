@@ -17,6 +17,10 @@ from risknb.core.errors import InputError
 from risknb.io.files import PathLike, as_path, write_atomically
 
 _FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+GUARDED = rf"^'({_FORMULA.pattern})"
+"""Matches the apostrophe that a CSV export puts before what looks like a formula."""
+WRITTEN_BY = ("Written by", "risknb")
+"""A workbook's property, from which `read_table` knows that its text is meant as text."""
 _EXCEL_ROWS, _EXCEL_CHARACTERS, _EXCEL_DIGITS = 1_048_575, 32_767, 10**15
 
 Contents = tuple[list[str], list[list[Any]]]
@@ -50,13 +54,6 @@ def _cells(table: pd.DataFrame) -> Contents:
     return [*names, *map(str, table.columns)], columns
 
 
-def unguarded(cells: list[str]) -> list[str]:
-    """A row without the apostrophe that a CSV export puts before what looks like a formula."""
-    if "'" not in "".join(cells):
-        return cells
-    return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
-
-
 def _csv(header: list[str], columns: list[list[Any]]) -> bytes:
     def guarded(cell: Any) -> Any:
         if cell is None or isinstance(cell, int | float):
@@ -76,6 +73,7 @@ def _workbook(sheets: Mapping[str, Contents]) -> bytes:
     data = io.BytesIO()
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
     with xlsxwriter.Workbook(data, options) as book:
+        book.set_custom_property(*WRITTEN_BY)
         bold = book.add_format({"bold": True, "bottom": 1})
         for name, cells in sheets.items():
             _fill(book.add_worksheet(name), *cells, bold)

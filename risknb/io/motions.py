@@ -13,7 +13,7 @@ from risknb.core.errors import FileError, InputError
 from risknb.core.wording import count
 from risknb.io.files import PathLike, as_path
 from risknb.io.notes import Notes
-from risknb.io.sheets import open_sheet, tidy
+from risknb.io.sheets import open_sheet
 
 GRAVITY = 9.80665
 IN_G = {"g": 1.0, "m/s2": 1 / GRAVITY, "cm/s2": 0.01 / GRAVITY, "in/s2": 0.0254 / GRAVITY}
@@ -30,6 +30,7 @@ _UNIT_WORDS = {
     "cm/s2": rf"(?<![a-z])(?:cm{_PER_SECOND_SQUARED}|gals?\b)",
     "in/s2": rf"(?<![a-z])in{_PER_SECOND_SQUARED}",
 }
+_SHORT_TIMES = {"ms|msecs?|millis(?:ec(?:ond)?s?)?": 1e-3, "[uμ]s|usecs?|microseconds?": 1e-6}
 Line = tuple[int, str]
 
 
@@ -44,10 +45,10 @@ class Samples(NamedTuple):
 def read_samples(path: PathLike, unit: str | None = None) -> Samples:
     """A record in either layout. `unit` is needed if the header names none."""
     file, notes = as_path(path), Notes()
-    sheet = open_sheet(file, notes)
+    grid = open_sheet(file, notes)
     lines = []
-    for number, cells in sheet.rows:
-        text = " ".join(tidy(str(cell)) for cell in cells).strip().replace("−", "-")
+    for number, cells in zip(grid.lines.tolist(), grid.rows(range(len(grid.lines))), strict=True):
+        text = " ".join(cells).strip().replace("−", "-")
         text = unicodedata.normalize("NFKC", text)
         if text:  # A comma that is left between digits is no separator, so it is a decimal mark.
             lines.append((number, re.sub(r"(?<=\d),(?=\d)", ".", text)))
@@ -61,7 +62,7 @@ def read_samples(path: PathLike, unit: str | None = None) -> Samples:
                 return Samples(values * _scale(lines[:at], unit), float(step), name)
         first = _first_sample([text for _, text in lines])
         times, values = _two_columns(lines[first:])
-        step = even_step(times)
+        step = even_step(times * _seconds(lines[:first]))
         return Samples(values * _scale(lines[:first], unit), step, file.stem)
     except InputError as error:
         raise FileError(f"{file} cannot be read as a ground motion. {error}") from None
@@ -124,6 +125,17 @@ def _two_columns(lines: list[Line]) -> Floats:
                 "or use read_table and motions_from_table."
             )
     return np.array(rows).reshape(-1, 2).T
+
+
+def _seconds(header: list[Line]) -> float:
+    """The seconds in the header's unit of time. Ms 6.9 is a magnitude, and ms-2 an acceleration."""
+    text = " ".join(text for _, text in header).lower()
+    for words, seconds in _SHORT_TIMES.items():
+        if re.search(
+            rf"[(\[] ?(?:{words}) ?[)\]]|\b(?:t|time|zeit)(?: in |[ _/]+)(?:{words})\b", text
+        ):
+            return seconds
+    return 1.0
 
 
 def _scale(header: list[Line], unit: str | None) -> float:

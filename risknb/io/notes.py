@@ -16,7 +16,7 @@ class Notes:
     """Collects a reader's notes. `notes` gives them back as a table."""
 
     def __init__(self) -> None:
-        self._groups: list[tuple[list[Any], str | None, list[str], str]] = []
+        self._groups: list[tuple[list[Any], str | None, list[str] | str, str]] = []
         self._headlines: list[str] = []
 
     def add(
@@ -32,12 +32,14 @@ class Notes:
         rows, values = list(rows), list(values)
         if not rows:
             return
-        self._groups.append((rows, column, values, reason))
+        # Thousands of cells often hold one and the same code, which is then kept once.
+        are_alike = values.count(values[0]) == len(values)
+        self._groups.append((rows, column, values[0] if are_alike else values, reason))
         if not routine:
             place = (
                 f"{count(len(rows), 'cell')} of {column!r}" if column else count(len(rows), "row")
             )
-            sample = listing(dict.fromkeys(value[:30] for value in values), 2)
+            sample = listing(dict.fromkeys(value[:30] for value in dict.fromkeys(values)), 2)
             self._headlines.append(f"{place} ({sample}): {reason}")
 
     def add_about_file(self, value: str, reason: str) -> None:
@@ -65,6 +67,8 @@ def notes(table: pd.DataFrame) -> pd.DataFrame:
     cases = [
         (row, column, value, reason)
         for rows, column, values, reason in json.loads(table.attrs.get(_KEY, "[]"))
-        for row, value in zip(rows, values, strict=True)
+        for row, value in zip(
+            rows, [values] * len(rows) if isinstance(values, str) else values, strict=True
+        )
     ]
     return pd.DataFrame(cases, columns=["row", "column", "value", "reason"], dtype=object)

@@ -1,21 +1,21 @@
-"""`read_table`: CSV, TSV and Excel files as people save them."""
+"""`read_table`: CSV, Excel and Parquet files as people save them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import TypeVar
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice, names_in
-from risknb.core.columns import free_name
-from risknb.core.errors import FileError, unknown
-from risknb.core.wording import listing
-from risknb.io.cells import Cells, coded_columns
-from risknb.io.exports import unguarded
+from risknb.core.columns import Integers
+from risknb.core.errors import InputError
+from risknb.core.meanings import column_named, declare, label_and_unit, meanings_of
+from risknb.io.cells import Cells, Settings
 from risknb.io.files import PathLike, as_path
 from risknb.io.layout import split_table
 from risknb.io.notes import Notes
-from risknb.io.sheets import Row, open_sheet
+from risknb.io.parquet import parquet_table
+from risknb.io.sheets import open_table, reading
 
 Setting = TypeVar("Setting")
 
@@ -25,76 +25,91 @@ def read_table(
     *,
     index: str | list[str] | None = None,
     text: Collection[str] = (),
+    keep_codes: bool | Collection[str] = False,
     sheet: str | None = None,
-    header: int | None = None,
+    header: int | Sequence[int] | None = None,
     separator: str | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
+    first_year: int | None = None,
     encoding: str | None = None,
 ) -> pd.DataFrame:
-    """A CSV, TSV or Excel file as a DataFrame of numbers, dates, booleans and text.
+    """A CSV, TSV, Excel or Parquet file as a DataFrame of numbers, dates, booleans and text.
 
-    The options are for what the file leaves open; an error says which one is needed. Whatever
-    was set aside is warned about, and `risknb.notes(table)` lists it by line.
+    The options are for what the file leaves open; an error says which one is needed. Those that
+    name columns match them in any case, and with any spaces and underscores.
 
     Parameters
     ----------
+    path
+        The file, which may be gzipped, or a .zip file that holds one table.
     index
         The column, or columns, that name the rows.
     text
-        Columns to keep as text. Those with leading zeros are kept so anyway.
+        Columns to keep as they are written. Those with leading zeros stay text anyway.
+    keep_codes
+        Columns in which a number such as -1 or 999999 is a measurement, or True for all.
+        Elsewhere such a code for "no data" becomes NaN, if it lies plainly outside the others.
     sheet
         The workbook's sheet, if more than one holds a table.
     header
-        The line with the column names, counted from 1.
+        The line with the column names, counted from 1; a list of lines; or False for none.
+    first_year
+        The earliest year that two digits can stand for. By default they are in the past.
     separator, decimal, day_first, encoding
         For example ";", ",", True and "cp1250".
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row an asset. Whatever was set aside or reinterpreted is warned about, and
+        `risknb.notes(table)` lists it by line.
     """
     file, notes = as_path(path), Notes()
     if decimal is not None:
         as_choice(decimal, "decimal mark", [".", ","])
-    opened = open_sheet(file, notes, sheet=sheet, encoding=encoding, separator=separator)
-    rows = list(opened.rows)
-    if opened.separator:
-        rows = [(line, unguarded(cells)) for line, cells in rows]
-    text = names_in(text)
-    try:
-        columns = _columns(*split_table(rows, header, notes))
-        for name in [*text, *([] if index is None else names_in(index))]:
-            if name not in columns:
-                raise unknown("column", name, columns)
-        guessed = [cells for name, cells in columns.items() if name not in text]
-        decimal = decimal or _agreed(cells.decimal_marks for cells in guessed)
-        if decimal is None and opened.separator in {",", "\t"} and not _has_commas(rows):
-            decimal = "."
-        if day_first is None:
-            day_first = _agreed(cells.day_orders for cells in guessed)
-        table = pd.DataFrame(
-            {
-                name: cells.as_text(notes)
-                if name in text
-                else cells.typed(notes, decimal, day_first)
-                for name, cells in columns.items()
-            }
-        )
-    except FileError as error:
-        raise FileError(f"{file} cannot be read. {error}") from None
-    return notes.attach(table if index is None else table.set_index(index), file.name)
+    if first_year is not None and first_year not in range(1000, 3000):
+        raise InputError(f"first_year is {first_year!r}. Give a year, such as 1970.")
+    found = open_table(file, notes, sheet=sheet, encoding=encoding, separator=separator)
+    with reading(file):
+        if isinstance(found, bytes):
+            table = parquet_table(file, found)
+            table = table.astype(dict.fromkeys(_named(table, text), "str"))
+            lines = np.arange(1, len(table) + 1)
+        else:
+            columns, separator = split_table(found, header, notes), found.separator
+            del found  # Each column's cells are then freed as soon as they are typed.
+            lines = next(iter(columns.values())).lines
+            as_text = _named(pd.DataFrame(columns=list(columns)), text)
+            others = (cells for name, cells in columns.items() if name not in as_text)
+            settings = _settled(Settings(decimal, day_first, first_year), list(others), separator)
+            table = _typed(columns, as_text, settings)
+    if index is not None:
+        table = _indexed(table, index)
+    return notes.attach(_without_codes(table, keep_codes, lines, notes), file.name)
 
 
-def _columns(names: list[str], body: list[Row]) -> dict[str, Cells]:
-    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
-        raise FileError(
-            f"Its header has {listing(repeated)} more than once. Rename the columns, or pass "
-            "header= if the names are on another line."
-        )
-    lines, coded = coded_columns(body, len(names))
-    columns = {}
-    for position, (name, column) in enumerate(zip(names, coded, strict=True), 1):
-        cells = Cells(name or free_name(f"column {position}", pd.Index(names)), column, lines)
-        if name or not cells.is_empty:
-            columns[cells.name] = cells
-    return columns
+def _named(table: pd.DataFrame, names: Any) -> list[Hashable]:
+    return [column_named(table, name) for name in names_in(names)]
+
+
+def _indexed(table: pd.DataFrame, index: Any) -> pd.DataFrame:
+    if any(table.index.names):  # A Parquet file may have an index of its own.
+        table = table.reset_index()
+    return table.set_index(_named(table, index))
+
+
+def _settled(given: Settings, columns: list[Cells], separator: str | None) -> Settings:
+    """The user's settings, completed by those that the columns agree on."""
+    decimal = given.decimal or _agreed(cells.decimal_marks for cells in columns)
+    # Between commas or tabs 1.234 is a fraction, unless there is also a 1,234.
+    is_english = separator in {",", "\t"}
+    if not decimal and is_english and not any(cells.has_thousands_commas for cells in columns):
+        decimal = "."
+    day_first = given.day_first
+    if day_first is None:
+        day_first = _agreed(cells.day_orders for cells in columns)
+    return Settings(decimal, day_first, given.first_year)
 
 
 def _agreed(verdicts: Iterable[set[Setting]]) -> Setting | None:
@@ -103,10 +118,32 @@ def _agreed(verdicts: Iterable[set[Setting]]) -> Setting | None:
     return settings.pop() if len(settings) == 1 else None
 
 
-def _has_commas(rows: list[Row]) -> bool:
-    """Whether any cell is like 1,234. If not, a comma- or tab-separated 1.234 is a fraction."""
-    return any(
-        "," in cell and cell.replace(",", "").strip("-$ ").isdigit()
-        for _, cells in rows
-        for cell in cells
-    )
+def _typed(columns: dict[str, Cells], as_text: list[Hashable], settings: Settings) -> pd.DataFrame:
+    """The table, with the units that its names do not give. `columns` is emptied."""
+    typed, units = {}, {}
+    for name in list(columns):
+        cells = columns.pop(name)
+        cells.require_stored_values()
+        typed[name] = cells.as_text() if name in as_text else cells.typed(settings)
+        if cells.unit and typed[name].dtype.kind in "if" and not label_and_unit(name)[1]:
+            units[name] = {"unit": cells.unit}
+    return declare(pd.DataFrame(typed), units)
+
+
+def _without_codes(
+    table: pd.DataFrame, keep: bool | Collection[str], lines: Integers, notes: Notes
+) -> pd.DataFrame:
+    """The table with NaN for its codes for "no data", except in the columns that keep them."""
+    kept = _named(table, () if isinstance(keep, bool) else keep)
+    for name, meaning in meanings_of(table).items():
+        if name in kept or not meaning.suspected or meaning.role in {"identifier", "position"}:
+            continue
+        if keep is True:
+            kept.append(name)
+            continue
+        is_code = meaning.column.isin(meaning.suspected).to_numpy()
+        codes = [f"{code:.15g}" for code in meaning.column[is_code].tolist()]
+        reason = f"a code for no data, so read as missing; keep_codes=[{name!r}] keeps it"
+        notes.add(lines[is_code].tolist(), str(name), codes, reason)
+        table[name] = meaning.column.mask(is_code)
+    return declare(table, {name: {"unknown": []} for name in kept})

@@ -136,7 +136,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(
         ("a,a\n1,2\n", "'a' more than once"),
         ("a,b\n1,2\n3,4\n5,6,7\n8,9\n", "Line 4 has 3 cells"),
         ('a,b\n1,"open\n2,x\n3,y\n', "opened on line 2"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is not text"),
+        (bytes(range(256)), "is not text"),
     ],
 )
 def test_a_broken_file_names_the_cause(write, content, message):
@@ -148,7 +148,7 @@ def test_a_missing_file_and_a_misspelt_column_are_named(write, tmp_path):
     with pytest.raises(rn.RisknbError, match=r"no file 'absent\.csv'"):
         rn.read_table(tmp_path / "absent.csv")
     with pytest.raises(rn.RisknbError, match="Did you mean 'id'"):
-        rn.read_table(write(text()), index="ID")
+        rn.read_table(write(text()), index="idd")
 
 
 @pytest.mark.parametrize(
@@ -236,7 +236,7 @@ def test_two_sheets_with_tables_need_a_choice(tmp_path):
     ],
 )
 def test_real_inventories_agree_with_pandas(shared, name, recwarn):
-    table = rn.read_table(shared / "data" / name)
+    table = rn.read_table(shared / "data" / name, keep_codes=True)
     plain = pd.read_csv(shared / "data" / name, low_memory=False).rename(columns=str.strip)
     assert table.shape == plain.shape
     numeric = table.select_dtypes("number").columns.intersection(

@@ -1,50 +1,63 @@
 """The numbered items of an NBI file, from FHWA's delimited layout or an InfoBridge export."""
 
-import operator
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from risknb.core.columns import LARGEST, Flags, Floats, Integers
 from risknb.core.errors import FileError
 from risknb.core.wording import listing
-from risknb.io.cells import coded_columns, text_of
+from risknb.io.cells import Cells, Settings, plain_numbers, text_series
+from risknb.io.grid import Grid, Texts, lengths, matching, picked, unquoted
 from risknb.io.notes import Notes
-from risknb.io.sheets import Row, is_blank, open_sheet
+from risknb.io.sheets import open_sheet
 from risknb.io.spellings import read_number
 
+_YEAR = re.compile(r"(.*[_ ])?(19|20)\d\d")
 _ITEM = re.compile(r"(\d+[A-D]?) - .*|.*[_ ](?=\d{3})0*(\d+[A-D]?)", re.IGNORECASE)
 _TO_SI = {"(ft.)": 0.3048, "(miles)": 1.609344, "(mi.)": 1.609344, "(us tons)": 0.90718474}
+
+
+class _Header(NamedTuple):
+    """The header's row and its names, and the positions of the items and of the years' columns."""
+
+    row: int
+    names: list[str]
+    items: dict[str, int]
+    years: list[int]
 
 
 class Items:
     """A file's structures, read item by item. Every doubt goes into the notes."""
 
     def __init__(self, path: Path, sheet: str | None, wanted: set[str], notes: Notes) -> None:
-        rows = open_sheet(path, notes, sheet=sheet, is_streamed=True).rows
-        names, positions = _find_header(path, rows)
-        positions = {item: at for item, at in positions.items() if item in wanted | {"8", "5A"}}
-        self.headers = {item: names[at].lower() for item, at in positions.items()}
-        self._notes = notes
-        pick = operator.itemgetter(*positions.values())
-        structures = _structures(path, rows, len(names), positions, notes)
-        lines, columns = coded_columns(((n, pick(row)) for n, row in structures), len(positions))
-        self._cells = {
-            item: (codes, [*map(text_of, distinct)])
-            for item, (codes, distinct) in zip(positions, columns, strict=True)
-        }
-        if not len(lines):
+        header = _Header(0, [], {}, [])
+
+        def choose(top: list[list[str]]) -> set[int]:
+            nonlocal header
+            header = _find_header(top, wanted | {"8", "5A"})
+            beyond = range(len(header.names), max(map(len, top)))
+            return {0, *header.items.values(), *header.years, *beyond}
+
+        grid = open_sheet(path, notes, sheet, choose)
+        rows = _structures(path, grid, header, notes)
+        if not len(rows):
             raise FileError(f"{path} has an NBI header but no structures below it.")
+        self.headers = {item: header.names[at].lower() for item, at in header.items.items()}
+        self._notes, self._lines = notes, grid.lines[rows]
+        self._years = {header.names[at]: grid.columns[at].take(rows) for at in header.years}
+        self._cells = {
+            item: _coded(grid.columns.pop(at), rows) for item, at in header.items.items()
+        }
         self.index = pd.Index(self.text("8"), name="structure_number")
-        self._check_numbers(path, lines)
-        lengths = map(read_number, self._cells["49"][1] if "49" in self._cells else [])
-        self._has_decimal_comma = any(length and length.with_point is None for length in lengths)
+        self._check_numbers(path, self._lines)
 
     def __contains__(self, item: str) -> bool:
         return item in self._cells
@@ -52,17 +65,27 @@ class Items:
     def each(self, item: str, read: Callable[[str], Any], dtype: str) -> pd.Series:
         """`read` of each structure's cell, called once for each distinct cell."""
         codes, texts = self._cells[item]
-        return pd.Series([read(text) for text in texts], dtype=dtype).take(codes)
+        distinct = pd.Series([read(text) for text in texts.to_pylist()], dtype=dtype)
+        return pd.Series(distinct.array.take(codes), copy=False)
 
     def is_filled(self, item: str) -> Flags:
         """Whether each structure's cell holds anything."""
         codes, texts = self._cells[item]
-        filled: Flags = np.array(list(map(bool, texts)))[codes]
+        filled: Flags = (lengths(texts) > 0)[codes]
         return filled
 
     def text(self, item: str) -> pd.Series:
         """An item as text, without the single quotes that FHWA puts around it."""
-        return self.each(item, lambda text: _unquoted(text) or None, "str")
+        codes, texts = self._cells[item]
+        return text_series(texts.take(codes), ~self.is_filled(item))
+
+    def years(self) -> dict[str, pd.Series]:
+        """The columns that are no items, but an InfoBridge history's entries for each year."""
+        settings = Settings("," if self._has_decimal_comma else ".", False, None)
+        return {
+            name: Cells(name, unquoted(texts), self._lines, self._notes).typed(settings)
+            for name, texts in self._years.items()
+        }
 
     def numbers(self, item: str, column: str) -> Floats:
         """An item as numbers in SI units, NaN where it is blank or unreadable."""
@@ -73,10 +96,15 @@ class Items:
                 return None
             return number.with_comma if self._has_decimal_comma else number.with_point
 
-        values = self.each(item, read, "float64").to_numpy(copy=True)
-        unreadable = ~(np.abs(values) <= LARGEST) & self.is_filled(item)
-        self.discard(values, unreadable, item, column, "not a number", routine=False)
-        return values * next((f for unit, f in _TO_SI.items() if unit in self.headers[item]), 1.0)
+        codes, texts = self._cells[item]
+        distinct = None if self._has_decimal_comma else plain_numbers(texts)
+        if distinct is None:
+            distinct = np.array([read(text) for text in texts.to_pylist()], dtype=float)
+        values: Floats = distinct[codes]
+        if (is_unreadable := ~(np.abs(distinct) <= LARGEST) & (lengths(texts) > 0)).any():
+            self.discard(values, is_unreadable[codes], item, column, "not a number", routine=False)
+        values *= next((f for unit, f in _TO_SI.items() if unit in self.headers[item]), 1.0)
+        return values
 
     def labels(
         self, item: str, column: str, meanings: Mapping[str, str], ordered: bool = False
@@ -92,7 +120,7 @@ class Items:
                 return "Other"
             return None if ordered else (f"Code {key}" if len(text) < 4 else text)
 
-        codes, texts = self._cells[item]
+        codes, texts = self._cells[item][0], self._cells[item][1].to_pylist()
         found = [read(text) for text in texts]
         states = list(dict.fromkeys([*meanings.values(), *filter(None, found)]))
         strange = [
@@ -113,8 +141,18 @@ class Items:
         """Note an item's cells for some structures."""
         if where.any():
             codes, texts = self._cells[item]
-            cells = np.array(texts, dtype=object)[codes[where]].tolist()
-            self._notes.add(self.index[where].tolist(), column, cells, reason, routine=routine)
+            places, used = pd.factorize(codes[where])
+            cells = np.array(texts.take(used).to_pylist(), dtype=object)[places].tolist()
+            self._notes.add(self._numbers[where].tolist(), column, cells, reason, routine=routine)
+
+    @cached_property
+    def _numbers(self) -> NDArray[np.object_]:
+        """The structure numbers as Python's text, made once for all the notes."""
+        return self.index.to_numpy(dtype=object)
+
+    @cached_property
+    def _has_decimal_comma(self) -> bool:
+        return "49" in self and bool(matching(self._cells["49"][1], r",(\d\d?|\d{4,})\D*$").any())
 
     def _check_numbers(self, path: Path, lines: Integers) -> None:
         if self.index.hasnans:
@@ -127,10 +165,11 @@ class Items:
                 f"{self.index[rounded][0]!r} on line {lines[rounded][0]}; their digits are lost. "
                 "Use the file as downloaded, or import that column into the spreadsheet as text."
             )
-        if "22" in self and any(len(code) == 1 for code in self._cells["22"][1]):
+        if "22" in self and (lengths(self._cells["22"][1]) == 1).any():
             reason = "saved by a spreadsheet, which drops leading zeros from structure numbers"
             self._notes.add_about_file("", reason)
-        repeated = self.index.duplicated(keep=False)
+        codes = self._cells["8"][0]
+        repeated = np.bincount(codes)[codes] > 1
         self.note(repeated, "8", "structure_number", "repeated; every row is kept", routine=False)
 
 
@@ -141,65 +180,61 @@ def _key(text: str) -> str:
     return re.sub(r"\W", "", text).upper()
 
 
-def _unquoted(text: str) -> str:
-    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == "'" else text
+def _coded(column: Texts, rows: Integers) -> tuple[Integers, Texts]:
+    """Each row's position among the distinct cells of these rows, and those cells."""
+    coded = picked(column, rows).dictionary_encode()
+    return coded.indices.to_numpy(), unquoted(coded.dictionary)
 
 
-def _find_header(path: Path, rows: Iterator[Row]) -> tuple[list[str], dict[str, int]]:
-    for _, cells in islice(rows, 30):
-        names = [unicodedata.normalize("NFKC", text_of(cell)) for cell in cells]
+def _find_header(top: list[list[str]], wanted: set[str]) -> _Header:
+    for row, cells in enumerate(top):
+        names = [unicodedata.normalize("NFKC", cell) for cell in cells]
+        years = [at for at, name in enumerate(names) if _YEAR.fullmatch(name)]
         positions: dict[str, int] = {}
         for position, name in enumerate(names):
-            if item := _ITEM.fullmatch(name):
+            if position not in years and (item := _ITEM.fullmatch(name)):
                 # InfoBridge has the state's and the county's name under the same item as its code.
                 number = (item[1] or item[2]).upper()
                 if number not in positions or names[positions[number]].lower().endswith(" name"):
                     positions[number] = position
         if {"8", "43B"} <= positions.keys():
-            return names, positions
+            items = {item: at for item, at in positions.items() if item in wanted}
+            return _Header(row, names, items, years)
     raise FileError(
-        f"{path} has no NBI header with items 8 (structure number) and 43B (design type). read_nbi "
+        "It has no NBI header with items 8 (structure number) and 43B (design type). read_nbi "
         "takes FHWA's delimited files up to 2025 and InfoBridge exports; for others use read_table."
     )
 
 
-def _structures(
-    path: Path, rows: Iterator[Row], width: int, positions: dict[str, int], notes: Notes
-) -> Iterator[Row]:
+def _structures(path: Path, grid: Grid, header: _Header, notes: Notes) -> Integers:
     """The rows that describe a structure, each as wide as the header."""
-    record_type, number = positions.get("5A"), positions["8"]
-    under, remarks = [], []
-    for line, cells in rows:
-        fields = cells if len(cells) <= width else _rejoined(cells, width)
-        if len(fields) <= number or is_blank(fields[number]) or len(fields) < 3:
-            filled = [text_of(cell) for cell in fields if not is_blank(cell)]
-            if not filled or filled[0].lower().startswith("total") or len(filled) == 1:
-                remarks += [(line, filled[0])] if filled else []
-                continue
-        kind = fields[record_type] if record_type is not None and record_type < len(fields) else "1"
-        if kind != "1" and _key(text_of(kind)) not in {"1", ""}:
-            under.append((text_of(fields[number]), text_of(kind)))
-        elif len(fields) == width:
-            yield line, fields
-        else:
-            raise FileError(
-                f"In {path}, line {line} has {len(fields)} cells but the header has {width}. "
-                "The download may have been cut short; fetch the file again."
-            )
-    reason = "a route under a structure, not a structure"
-    notes.add((row[0] for row in under), None, (row[1] for row in under), reason, routine=True)
-    notes.add((row[0] for row in remarks), None, (row[1] for row in remarks), "not a structure")
+    numbers = grid.columns[header.items["8"]]
+    is_structure = (grid.filled > 0) & (np.arange(len(numbers)) > header.row)
 
+    doubtful = np.flatnonzero(is_structure & ((lengths(numbers) == 0) | (grid.widths < 3)))
+    for row, cells in zip(doubtful.tolist(), grid.rows(doubtful), strict=True):
+        first, *others = filter(None, cells)
+        if not others or first.lower().startswith("total"):
+            notes.add([int(grid.lines[row])], None, [first], "not a structure")
+            is_structure[row] = False
 
-def _rejoined(cells: list[str], width: int) -> list[str]:
-    """A row with its single-quoted texts whole again, where they held commas."""
-    fields: list[str] = []
-    for cell in cells:
-        is_open = (
-            fields and fields[-1].startswith("'") and not fields[-1][1:].rstrip().endswith("'")
+    if "5A" in header.items:
+        kinds = grid.columns[header.items["5A"]]
+        under = np.flatnonzero(is_structure & ~matching(kinds, r"^'?(0*1([.,]0+)?)?'?$"))
+        reason = "a route under a structure, not a structure"
+        routes, codes = numbers.take(under).to_pylist(), kinds.take(under).to_pylist()
+        notes.add(routes, None, codes, reason, routine=True)
+        is_structure[under] = False
+
+    width = max(at for at, name in enumerate(header.names, 1) if name)
+    is_too_wide = grid.widths > max(len(header.names), max(grid.columns) + 1)
+    for at, column in grid.columns.items():
+        if at >= len(header.names):
+            is_too_wide |= lengths(column) > 0
+    if (misfits := is_structure & ((grid.widths < width) | is_too_wide)).any():
+        row = int(misfits.argmax())
+        raise FileError(
+            f"In {path}, line {grid.lines[row]} has {grid.widths[row]} cells but the header has "
+            f"{width}. The download may have been cut short; fetch the file again."
         )
-        if is_open:
-            fields[-1] += f", {cell}"
-        else:
-            fields.append(cell)
-    return fields[:width] if all(map(is_blank, fields[width:])) else fields
+    return np.flatnonzero(is_structure)

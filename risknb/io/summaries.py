@@ -1,0 +1,181 @@
+"""Rows among or below the data that are no data: totals, remarks and a repeated header."""
+
+import re
+from functools import cached_property
+
+import numpy as np
+import pyarrow.compute as pc
+
+from risknb.core.columns import Flags, Floats, Integers
+from risknb.io.grid import NO_STORED_VALUE, TOP, Grid, characters, flags, lengths, matching
+from risknb.io.spellings import is_gap, is_value, read_number
+
+_SUM = r"(?:grand |sub[- ]?)?(?:totals?|totale|totaal|sum|summe|zwischensumme|gesamt|insgesamt)"
+_MEAN = r"(?:average|mean|mittelwert|moyenne)"
+_LABEL = rf"(?i)^(?:(?:.* )?(?:{_SUM}|{_MEAN}):?|(?:{_SUM}|{_MEAN}):? .*)$"
+_STEMS = (b"tota", b"sum", b"gesamt", b"average", b"mean", b"mittelwert", b"moyenne")
+_REMARK_MARKS = re.compile(r"^[*#†(©]|:( |$)")
+
+
+class Body:
+    """The filled rows below a header. Each method gives positions in the grid."""
+
+    def __init__(self, grid: Grid, rows: Integers) -> None:
+        self._grid, self._rows = grid, rows
+        self._counts = grid.filled[rows]
+        self._usual = int(np.median(self._counts[:1000]))
+        self._sample = grid.rows(rows[self._counts >= self._usual][:TOP])
+        self._first = next(at for at, cell in enumerate(self._sample[0]) if cell)
+
+    def repeating(self, header: list[int]) -> Integers:
+        """The rows that repeat the header, as after a page break."""
+        found = []
+        for names in self._grid.rows(header):
+            at = next(at for at, name in enumerate(names) if name)
+            alike = self._rows[flags(pc.equal(self._grid.columns[at], names[at]))[self._rows]]
+            rows = zip(alike.tolist(), self._grid.rows(alike), strict=True)
+            found += [row for row, cells in rows if cells == names and sum(map(bool, names)) > 1]
+        return np.array(found, dtype=np.intp)
+
+    def totals(self) -> Integers:
+        """The rows that sum or average those above.
+
+        No one sign is enough, since a rating may be "Average" and three numbers may add up by
+        chance. A row needs two of: a label such as "Total", a blank where every asset has an
+        entry, and numbers that add up.
+        """
+        is_candidate = self._is_labelled | self._lacks_first_cell
+        is_candidate[np.flatnonzero(self._counts > 1)[-1:]] = True
+        places = np.flatnonzero(is_candidate)
+        is_needed = [all(cells) for cells in zip(*self._assets(is_candidate), strict=True)]
+        is_total = np.zeros(len(self._rows), dtype=bool)
+        earlier: list[int] = []
+        for place, cells in zip(places.tolist(), self._grid.rows(self._rows[places]), strict=True):
+            is_hollow = any(
+                needed and not cell for needed, cell in zip(is_needed, cells, strict=False)
+            )
+            if place and self._is_total(place, cells, is_hollow, earlier):
+                is_total[place] = True
+                earlier.append(place)
+        return np.asarray(self._rows[is_total])
+
+    def remarks(self, totals: Integers) -> Integers:
+        """The rows with a heading or a note. An asset with nothing but its identifier is none."""
+        if self._usual < 2:
+            return self._rows[:0]
+        is_total = np.isin(self._rows, totals)
+        is_sparse = (self._counts <= max(self._usual // 3, min(2, self._usual - 1))) & ~is_total
+        last_asset = np.flatnonzero(~is_sparse & ~is_total)[-1:].sum()
+        places = np.flatnonzero(
+            is_sparse & ((self._counts == 1) | (self._rows > self._rows[last_asset]))
+        )
+        is_spaced = (np.diff(self._rows[: last_asset + 1]) > 1).sum() * 2 > last_asset
+        found, is_below_table = [], False
+        for place, cells in zip(places.tolist(), self._grid.rows(self._rows[places]), strict=True):
+            if place > last_asset:
+                follows_a_gap = self._rows[place] > self._rows[place - 1] + 1 and not is_spaced
+                is_below_table |= bool(follows_a_gap or is_total[place - 1])
+            if self._is_remark(cells, is_below_table, self._grid.widths[self._rows[place]]):
+                found.append(place)
+                is_below_table |= bool(place > last_asset)
+        return np.asarray(self._rows[found])
+
+    def _is_remark(self, cells: list[str], is_below_table: bool, width: int) -> bool:
+        at, text = next((at, cell) for at, cell in enumerate(cells) if cell)
+        if not _is_wording(text):
+            return False
+        if is_below_table:
+            return True
+        above = [row[at] for row in self._sample]
+        if _REMARK_MARKS.search(text) and not any(map(_REMARK_MARKS.search, above)):
+            return True
+        is_alone = sum(map(bool, cells)) == 1 and self._usual > 2
+        return is_alone and (width == 1 or (" " in text and not any(map(_is_wording, above))))
+
+    def _is_total(self, place: int, cells: list[str], is_hollow: bool, earlier: list[int]) -> bool:
+        values = {at: cell for at, cell in enumerate(cells) if _is_number(cell)}
+        words = [cell for cell in cells if not is_gap(cell) and not _is_number(cell)]
+        label = next((word for word in words if re.match(_LABEL, word)), None)
+        if len(words) > (2 if label else 1) or not (label or is_hollow):
+            return False
+        leads = label is not None and next(filter(None, cells)) == label
+        is_bare = label is not None and re.fullmatch(rf"(?i){_SUM}:?", label) is not None
+        is_last = not (self._counts[place + 1 : place + TOP] > 1).any()
+        if leads and len(words) == 1 and is_hollow and (is_bare or is_last or not values):
+            return True
+        if leads and is_bare and is_last and self._is_labelled.sum() == 1:
+            return True
+        if label and not (leads or is_hollow) and len(words) == 1:
+            return False  # It has an identifier of its own, and the word is one of its states.
+        is_mean = label is not None and re.search(rf"(?i){_MEAN}", label) is not None
+        fits = [self._adds_up(at, cell, place, earlier, is_mean) for at, cell in values.items()]
+        if label:
+            return any(fits) and (is_hollow or 2 * sum(fits) >= len(fits))
+        return place > 1 and all(fits) and len(fits) > len(words)
+
+    def _adds_up(self, at: int, cell: str, place: int, earlier: list[int], is_mean: bool) -> bool:
+        """Whether a cell is the sum or mean of its group, or of all the assets above it."""
+        if cell == NO_STORED_VALUE:
+            return True
+        sums, counts = self._running(at)
+        left_out = np.array(earlier, dtype=np.intp)
+        start = earlier[-1] + 1 if earlier else 0
+        spans = [
+            (sums[place] - sums[start], counts[place] - counts[start]),
+            tuple(run[place] - (run[left_out + 1] - run[left_out]).sum() for run in (sums, counts)),
+        ]
+        stated = _number_in(cell)
+        decimals = len(found[1]) if (found := re.search(r"[.,](\d+)\D*$", cell)) else 0
+        room = max(0.5 * 10.0**-decimals, 1e-9 * abs(stated))
+        return stated != 0 and any(
+            count and abs((total / count if is_mean else total) - stated) <= room
+            for total, count in spans
+        )
+
+    def _running(self, at: int) -> tuple[Floats, Floats]:
+        """The sum and the count of a column's numbers before each row."""
+        if at not in self._runs:
+            coded = self._grid.columns[at].take(self._rows).dictionary_encode()
+            distinct = np.array([_number_in(cell) for cell in coded.dictionary.to_pylist()])
+            numbers = np.append(np.nan, distinct[coded.indices.to_numpy()])
+            self._runs[at] = np.nancumsum(numbers), np.cumsum(~np.isnan(numbers), dtype=float)
+        return self._runs[at]
+
+    @cached_property
+    def _runs(self) -> dict[int, tuple[Floats, Floats]]:
+        return {}
+
+    @cached_property
+    def _is_labelled(self) -> Flags:
+        """Which rows have a word such as "Total" in one of their first cells."""
+        found = np.zeros(len(self._grid.lines), dtype=bool)
+        for column in list(self._grid.columns.values())[: self._first + 4]:
+            held = characters(column.slice(self._rows[0])).translate(None, b"0123456789.-").lower()
+            if any(stem in held for stem in _STEMS):
+                found |= matching(column, _LABEL)
+        return np.asarray(found[self._rows])
+
+    @cached_property
+    def _lacks_first_cell(self) -> Flags:
+        """The rows without an entry in the first column, if that is the exception."""
+        is_blank: Flags = lengths(self._grid.columns[self._first])[self._rows] == 0
+        return is_blank if 2 * is_blank.sum() < len(is_blank) else np.zeros_like(is_blank)
+
+    def _assets(self, is_candidate: Flags) -> list[list[str]]:
+        """Some rows that are surely assets."""
+        return self._grid.rows(self._rows[~is_candidate & (self._counts >= self._usual)][:TOP])
+
+
+def _is_wording(text: str) -> bool:
+    """Whether a cell is in words, unlike a number or an identifier such as B12."""
+    return not is_value(text) and not is_gap(text) and (" " in text or not re.search(r"\d", text))
+
+
+def _is_number(cell: str) -> bool:
+    return cell == NO_STORED_VALUE or not np.isnan(_number_in(cell))
+
+
+def _number_in(cell: str) -> float:
+    number = read_number(cell) if cell else None
+    value = number and (number.with_comma if number.with_point is None else number.with_point)
+    return float(value) if value is not None and abs(value) < 1e100 else np.nan
