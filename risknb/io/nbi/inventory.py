@@ -114,6 +114,7 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
                 _cap(items, values, item, column)
     columns |= _derived(items, columns) | _place_and_time(items, columns)
     columns |= {column: items.text(item).array for column, item in _TEXTS.items() if item in items}
+    columns |= {year: entries.array for year, entries in items.years().items()}
     for column in _ALWAYS:
         if column not in columns:
             columns[column] = np.full(len(items.index), np.nan)
