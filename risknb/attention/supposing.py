@@ -45,8 +45,7 @@ class Change:
 
     def of_joint(self, joint: Floats) -> Floats:
         """The classes' new chances, from the old P(level, class), shape (5, 5)."""
-        moved: Floats = np.array(list(map(self._moved, joint, self._before, self._after)))
-        return moved.sum(axis=0)
+        return sum(map(self._moved, joint, self._before, self._after), np.zeros(len(CLASSES)))
 
     def _moved(self, chances: Floats, before: Sets, after: Sets) -> Floats:
         """The chances at one defect level, given its sets of hazard, vulnerability and exposure."""

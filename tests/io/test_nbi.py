@@ -12,15 +12,16 @@ HEADER = (
     "STATE_CODE_001,STRUCTURE_NUMBER_008,RECORD_TYPE_005A,FEATURES_DESC_006A,LAT_016,LONG_017,"
     "DETOUR_KILOS_019,OWNER_022,YEAR_BUILT_027,ADT_029,STRUCTURE_KIND_043A,STRUCTURE_TYPE_043B,"
     "MAIN_UNIT_SPANS_045,APPR_SPANS_046,MAX_SPAN_LEN_MT_048,STRUCTURE_LEN_MT_049,"
-    "VERT_CLR_OVER_MT_053,VERT_CLR_UND_REF_054A,VERT_CLR_UND_054B,DECK_COND_058,CULVERT_COND_062,"
+    "VERT_CLR_OVER_MT_053,VERT_CLR_UND_REF_054A,VERT_CLR_UND_054B,DECK_COND_058,"
+    "SUPERSTRUCTURE_COND_059,SUBSTRUCTURE_COND_060,CULVERT_COND_062,"
     "DATE_OF_INSPECT_090,TOTAL_IMP_COST_096,YEAR_RECONSTRUCTED_106\n"
 )
 # Invented structures, in FHWA's layout.
 FILE = HEADER + (
     "04,   000123 ,1,'O'BRIEN WASH',33300000,112153600,199,01,1965,1200,1,19,"
-    "3,0,3.7,11.6,99.99,N,0,N,4,821,0,0\n"
+    "3,0,3.7,11.6,99.99,N,0,N,N,N,4,821,0,0\n"
     "04,B-77,1,'MAIN ST, NORTH',34000000,111000000,5,02,1999,30000,3,02,"
-    "2,1,30.5,80.2,5.2,H,4.9,7,N,1221,250,2010\n"
+    "2,1,30.5,80.2,5.2,H,4.9,7,8,7,N,1221,250,2010\n"
 )
 
 
@@ -157,6 +158,68 @@ def test_an_infobridge_export_is_converted_from_feet(write, brackets):
 def test_a_damaged_file_names_the_cause(write, content, message):
     with pytest.raises(rn.RisknbError, match=message):
         rn.read_nbi(write(content))
+
+
+RATED = {
+    "STRUCTURE_TYPE_043B": ["02", "02", "02", "19"],
+    "DECK_COND_058": [7, 7, 4, "N"],
+    "SUPERSTRUCTURE_COND_059": [7, 7, 7, "N"],
+    "SUBSTRUCTURE_COND_060": [3, 8, 8, "N"],
+    "CULVERT_COND_062": ["N", "N", "N", 6],
+}
+
+
+def conditions(table):
+    return table["condition"].astype(object).fillna("?").tolist()
+
+
+@pytest.mark.parametrize(
+    ("item", "expected"),
+    [
+        ("SUBSTRUCTURE_COND_060", ["?", "?", "Poor", "Fair"]),
+        ("DECK_COND_058", ["Poor", "?", "?", "Fair"]),
+        ("CULVERT_COND_062", ["Poor", "Good", "Poor", "?"]),
+    ],
+)
+def test_without_one_rating_no_structure_looks_better_than_it_is(write, item, expected):
+    content = with_items(RATED)
+    assert conditions(rn.read_nbi(write(content))) == ["Poor", "Good", "Poor", "Fair"]
+    with pytest.warns(rn.RisknbWarning, match=f"no item {item[-2:]} .* export the file again"):
+        table = rn.read_nbi(write(content.replace(item, "REMARKS")))
+    assert conditions(table) == expected
+    assert table["lowest_rating"].isna().equals(table["condition"].isna())
+    with pytest.warns(rn.RisknbWarning, match="no rating, so the condition is missing"):
+        assert conditions(rn.read_nbi(write(with_items(RATED | {item: ""})))) == expected
+
+
+def test_spans_without_the_approach_spans_are_said_to_be_so(write):
+    with pytest.warns(rn.RisknbWarning, match="no item 46 .* only the main spans"):
+        assert rn.read_nbi(write(FILE.replace("APPR_SPANS_046", "X")))["spans"].tolist() == [3, 2]
+    with pytest.warns(rn.RisknbWarning, match="1 cell of 'approach_spans'.* only the main spans"):
+        table = rn.read_nbi(write(with_items({"APPR_SPANS_046": [4, ""]})))
+    assert table["spans"].tolist() == [6, 2]
+
+
+def test_without_a_design_type_the_ratings_tell_a_culvert(write):
+    with pytest.warns(rn.RisknbWarning, match="no design type"):
+        table = rn.read_nbi(write(with_items(RATED | {"STRUCTURE_TYPE_043B": ""})))
+    assert table["is_culvert"].tolist() == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("header", "column", "cells"),
+    [
+        ("YEAR_BUILT_027", "year_built", [1965, 65, 9999]),
+        ("YEAR_RECONSTRUCTED_106", "year_rebuilt", [1995, 95, 9999]),
+        ("YEAR_ADT_030", "adt_year", [2020, 20, 9999]),
+        ("PERCENT_ADT_TRUCK_109", "trucks_pct", [12, -1, 999]),
+        ("ADT_029", "adt", [999, -1, -999]),
+    ],
+)
+def test_an_impossible_number_is_a_gap_and_is_reported(write, header, column, cells):
+    with pytest.warns(rn.RisknbWarning, match=f"2 cells of '{column}'.*: not a"):
+        table = rn.read_nbi(write(with_items({header: cells})))
+    np.testing.assert_array_equal(table[column], [cells[0], np.nan, np.nan])
 
 
 def test_an_unreadable_number_is_reported(write):

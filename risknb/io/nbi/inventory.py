@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from risknb.core.columns import Flags, Floats
+from risknb.core.columns import NOT_APPLICABLE, Flags, Floats
+from risknb.core.years import latest_year
 from risknb.io.files import PathLike, as_path
 from risknb.io.nbi import codes
 from risknb.io.nbi.columns import (
@@ -18,13 +19,13 @@ from risknb.io.nbi.columns import (
     NO_RESTRICTION_M,
     with_nbi_meanings,
 )
+from risknb.io.nbi.condition import STRUCTURAL_RATINGS, overall_condition
 from risknb.io.nbi.items import Items
 from risknb.io.notes import Notes
 from risknb.io.spellings import read_date
 
 _Code = tuple[Callable[[Floats], Flags], str]
 _NOT_RECORDED: _Code = (lambda values: values <= 0, "0 stands for not recorded")
-_NO_YEAR: _Code = (lambda years: years < 1600, "not a year")
 _NO_DECK: _Code = (lambda widths: widths == 0, "0 stands for a structure under fill, with no deck")
 _UNLIMITED: _Code = (lambda heights: heights >= NO_RESTRICTION_M, "stands for no restriction")
 # InfoBridge's 110.1 US tons come to just under the cap.
@@ -52,17 +53,11 @@ _LABELS = {
     "clearance_over": ("54A", codes.FEATURE_UNDER),
     "scour": ("113", codes.SCOUR),
 }
-_STRUCTURAL_RATINGS = {
-    "deck_rating": "58",
-    "superstructure_rating": "59",
-    "substructure_rating": "60",
-    "culvert_rating": "62",
-}
-_RATINGS = _STRUCTURAL_RATINGS | {"channel_rating": "61"}
+_RATINGS = STRUCTURAL_RATINGS | {"channel_rating": "61"}
 # Each column's item, and the codes that pose as numbers in it.
 _NUMBERS: dict[str, tuple[str, list[_Code]]] = {
-    "year_built": ("27", [_NO_YEAR]),
-    "year_rebuilt": ("106", [(lambda years: years < 1600, "0 stands for never rebuilt")]),
+    "year_built": ("27", [_NOT_RECORDED]),
+    "year_rebuilt": ("106", [(lambda years: years == 0, "0 stands for never rebuilt")]),
     "length_m": ("49", [_NOT_RECORDED]),
     "max_span_m": ("48", [_NOT_RECORDED]),
     "main_spans": ("45", [_NOT_RECORDED]),
@@ -74,13 +69,14 @@ _NUMBERS: dict[str, tuple[str, list[_Code]]] = {
     "lanes": ("28A", []),
     "lanes_under": ("28B", []),
     "adt": ("29", []),
-    "adt_year": ("30", [_NO_YEAR]),
+    "adt_year": ("30", [_NOT_RECORDED]),
     "trucks_pct": ("109", []),
     "detour_km": ("19", []),
     "operating_rating_t": ("64", []),
     "inventory_rating_t": ("66", []),
     "improvement_cost_usd": ("96", [(lambda costs: costs <= 0, "0 stands for no estimate")]),
 }
+_YEARS, _FIRST_YEAR = ("year_built", "year_rebuilt", "adt_year"), 1600
 _ALWAYS = ["is_culvert", "year_built", "length_m", "max_span_m", "spans", "adt", "material"]
 _FIRST = [*_ALWAYS, "design_type", "condition", "lowest_rating"]
 
@@ -107,12 +103,8 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
             columns[column] = items.labels(item, column, codes.RATING, ordered=True)
     for column, (item, posers) in _NUMBERS.items():
         if item in items:
-            values = columns[column] = items.numbers(item, column)
-            for is_code, meaning in posers:
-                items.discard(values, is_code(values), item, column, meaning)
-            if column in _CAPS:
-                _cap(items, values, item, column)
-    columns |= _derived(items, columns) | _place_and_time(items, columns)
+            columns[column] = _numbers(items, item, column, posers)
+    columns |= _derived(items, columns, notes) | _place_and_time(items, columns)
     columns |= {column: items.text(item).array for column, item in _TEXTS.items() if item in items}
     columns |= {year: entries.array for year, entries in items.years().items()}
     for column in _ALWAYS:
@@ -123,6 +115,23 @@ def read_nbi(path: PathLike, *, sheet: str | None = None) -> pd.DataFrame:
     return notes.attach(with_nbi_meanings(pd.DataFrame(ordered, index=items.index)), file.name)
 
 
+def _numbers(items: Items, item: str, column: str, posers: list[_Code]) -> Floats:
+    """An item's measurements, without its codes and without what cannot be true."""
+    values = items.numbers(item, column)
+    for is_code, meaning in posers:
+        items.discard(values, is_code(values), item, column, meaning)
+    if column in _YEARS:
+        is_wrong = (values < _FIRST_YEAR) | (values > latest_year())
+        why = f"not a year from {_FIRST_YEAR} to {latest_year()}"
+    else:
+        is_wrong = (values < 0) | (values > 100) if column == "trucks_pct" else values < 0
+        why = "not a possible value"
+    items.discard(values, is_wrong, item, column, why, routine=False)
+    if column in _CAPS:
+        _cap(items, values, item, column)
+    return values
+
+
 def _cap(items: Items, values: Floats, item: str, column: str) -> None:
     """Give every code for "this or more" the one number that tops the column's scale."""
     (is_code, meaning), cap = _CAPS[column], MEANINGS[column]["cap"]
@@ -131,21 +140,33 @@ def _cap(items: Items, values: Floats, item: str, column: str) -> None:
     values[changed] = cap
 
 
-def _derived(items: Items, columns: dict[str, Any]) -> dict[str, Any]:
-    derived = {"is_culvert": np.asarray(columns["design_type"] == "Culvert")}
+def _derived(items: Items, columns: dict[str, Any], notes: Notes) -> dict[str, Any]:
+    is_culvert = np.asarray(columns["design_type"] == "Culvert")
+    if (is_untyped := np.asarray(columns["design_type"].isna())).any():
+        if (ratings := columns.get("culvert_rating")) is not None:
+            is_culvert = is_culvert | (is_untyped & ratings.notna() & (ratings != NOT_APPLICABLE))
+        reason = "no design type, so taken as a culvert only if it is rated as one"
+        items.note(is_untyped, "43B", "is_culvert", reason, routine=False)
+    derived = {"is_culvert": is_culvert}
     if "main_spans" in columns:
-        derived["spans"] = columns["main_spans"] + np.nan_to_num(columns.get("approach_spans", 0))
+        derived["spans"] = _spans(items, columns, notes)
     if "improvement_cost_usd" in columns:
         derived["improvement_cost_usd"] = columns["improvement_cost_usd"] * 1000
     if "detour_km" in columns:
         capped = columns["detour_km"] == 159
         items.note(capped, "19", "detour_km", "probably 99 miles, a cap; kept as it is")
-    if ratings := [columns[column].codes for column in _STRUCTURAL_RATINGS if column in columns]:
-        digits = np.array(ratings)
-        lowest = np.fmin.reduce(np.where((digits >= 0) & (digits <= 9), digits, np.nan))
-        classes = pd.cut(lowest, [-1, 4, 6, 9], labels=["Poor", "Fair", "Good"])
-        return derived | {"lowest_rating": lowest, "condition": classes}
-    return derived
+    return derived | overall_condition(items, columns, is_culvert, notes)
+
+
+def _spans(items: Items, columns: dict[str, Any], notes: Notes) -> Floats:
+    main: Floats = columns["main_spans"]
+    consequence = "so spans counts only the main spans"
+    if "46" not in items:
+        notes.add_about_file("spans", f"the file has no item 46 (approach_spans), {consequence}")
+        return main.copy()
+    is_blank = np.isnan(columns["approach_spans"]) & ~np.isnan(main)
+    items.note(is_blank, "46", "approach_spans", f"no count, {consequence}", routine=False)
+    return np.where(is_blank, main, main + columns["approach_spans"])
 
 
 def _place_and_time(items: Items, columns: dict[str, Any]) -> dict[str, Any]:
