@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.util
+import itertools
 import json
 import os
 import subprocess
@@ -23,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="risknb", description="Infrastructure risk in Jupyter.")
     parser.add_argument("--version", action="version", version=f"risknb {__version__}")
     commands = parser.add_subparsers(required=True, metavar="command", dest="command")
-    passed_on = "Other options go to {}. Write them with '=', as in --port=9000."
+    passed_on = "Other options, such as --port 9000, go to {}."
     lab = commands.add_parser(
         "lab",
         help="open the tutorials in JupyterLab",
@@ -35,15 +36,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "demo", help="serve the six widgets as a web app", epilog=passed_on.format("Voilà")
     )
     commands.add_parser("warm", help="compile the kernels now, so that no first use has to wait")
-    options, for_jupyter = parser.parse_known_args(arguments)
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] == ["lab"]:
+        own, for_jupyter = _split_lab_arguments(words)
+        options = parser.parse_args(own)
+    else:
+        options, for_jupyter = parser.parse_known_args(words)
     try:
         if options.command == "lab":
+            _check_root(for_jupyter)
             _serve([*_lab(options.folder.expanduser().absolute()), *for_jupyter])
         if options.command == "demo":
             _serve([*_demo(), *for_jupyter])
     except OSError as error:
         parser.exit(1, f"risknb {options.command} cannot start: {error}\n")
-    parser.parse_args(arguments)
+    parser.parse_args(words)
     from risknb.warming import warm
 
     warm()
@@ -63,6 +70,45 @@ def copy_tutorials(folder: Path) -> list[Path]:
         except FileExistsError:
             print(f"Kept your {copies[-1]}; move it away to get a fresh copy.")
     return copies
+
+
+def _split_lab_arguments(words: list[str]) -> tuple[list[str], list[str]]:
+    """The words that are risknb's, and JupyterLab's options with their values."""
+    own, for_jupyter = [], []
+    remaining = iter(words)
+    for word in remaining:
+        if not word.startswith("-") or word in {"-h", "--help"}:
+            own.append(word)
+        elif "=" in word or _is_switch(word):
+            for_jupyter.append(word)
+        else:
+            for_jupyter += [word, *itertools.islice(remaining, 1)]
+    return own, for_jupyter
+
+
+def _is_switch(option: str) -> bool:
+    """Whether an option of JupyterLab's takes no value, as `--no-browser` takes none."""
+    from jupyterlab.labapp import LabApp
+
+    return option.lstrip("-") in {*LabApp.flags, "help-all", "version"}
+
+
+def _check_root(options: list[str]) -> None:
+    """Say how to go on where JupyterLab would refuse root, which it does at the end of its log."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        return
+    from jupyter_server.serverapp import ServerApp
+    from jupyterlab.labapp import LabApp
+
+    settings = [option.replace("-", "_") for option in options]
+    for app in (ServerApp(), LabApp()):
+        app.load_config_file()
+        settings += [*app.config.ServerApp, *app.config.NotebookApp]
+    if not any("allow_root" in setting for setting in settings):
+        raise OSError(
+            "JupyterLab does not run as root unless told to. Run the same command as an ordinary "
+            "user, or add --allow-root to it."
+        )
 
 
 def _lab(folder: Path) -> list[str]:
@@ -91,7 +137,10 @@ def _demo() -> list[str]:
     # Voilà's page would fetch an icon font from another site, and no widget uses it.
     policy = "frame-ancestors 'self'; style-src 'self' 'unsafe-inline' blob:"
     return [
-        *["voila", str(file), "--token", "--MappingKernelManager.cull_idle_timeout=3600"],
+        *["voila", str(file), "--token"],
+        "--Voila.identity_provider_class=risknb.demo_server.XsrfIdentityProvider",
+        # For pages that go without a word, as on a phone. An open page keeps its kernel.
+        "--MappingKernelManager.cull_idle_timeout=600",
         f"--Voila.tornado_settings={ {'headers': {'Content-Security-Policy': policy}} }",
         "--VoilaConfiguration.extension_denylist=risknb",
         "--VoilaConfiguration.extension_denylist=@jupyter-notebook/lab-extension",

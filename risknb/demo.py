@@ -7,6 +7,18 @@ import ipywidgets
 
 import risknb as rn
 
+# On a narrow screen the tabs go into several rows, where ipywidgets would cut their names.
+_STYLE = """<style>
+.risknb-demo.jupyter-widget-tab > .lm-TabBar > .lm-TabBar-content { flex-wrap: wrap }
+.risknb-demo.jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 0 auto; padding: 4px 14px }
+@media (width < 600px) {
+  .risknb-demo.jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab {
+    flex: 1 0 33%; min-width: max-content; padding: 4px 8px
+  }
+  .risknb-demo.jupyter-widget-tab > .widget-tab-contents { padding: 2px }
+}
+</style>"""
+
 
 def _explorer() -> Any:
     return rn.ClusterExplorer(rn.datasets.culvert_inventory(1000))
@@ -58,4 +70,5 @@ def app() -> Any:
 
     fill()
     tabs.observe(fill, "selected_index")
-    return tabs
+    tabs.add_class("risknb-demo")
+    return ipywidgets.VBox([tabs, ipywidgets.HTML(_STYLE, layout={"display": "none"})])

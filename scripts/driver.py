@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,7 +61,7 @@ def server(command: list[str], home: Path, **popen: Any) -> Iterator[dict[str, A
         "--no-browser",
         "--allow-root",
         "--ip=127.0.0.1",
-        f"--port={20_000 + secrets.randbelow(10_000)}",
+        *["--port", str(20_000 + secrets.randbelow(10_000))],
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
     ]
@@ -114,13 +114,18 @@ def awaited(target: Page | Locator, function: str, argument: Any = None) -> Any:
 
 
 @contextmanager
-def jupyterlab(scale: float = 1, chrome: Browser | None = None) -> Iterator["Lab"]:
-    """A server in a temporary folder, and a page that shows it."""
+def jupyterlab(
+    scale: float = 1,
+    chrome: Browser | None = None,
+    command: Sequence[str] = (sys.executable, "-m", "jupyterlab"),
+    **popen: Any,
+) -> Iterator["Lab"]:
+    """A server that a command starts in a temporary folder, and a page that shows it."""
     opened = nullcontext(chrome) if chrome else browser()
     with tempfile.TemporaryDirectory() as temporary, opened as chrome:
         home, folder = Path(temporary), Path(temporary, "notebooks")
         folder.mkdir()
-        with server([sys.executable, "-m", "jupyterlab"], home, cwd=folder) as info:
+        with server(list(command), home, cwd=folder, **popen) as info:
             page = chrome.new_page(
                 viewport={"width": 1200, "height": 1300}, device_scale_factor=scale
             )

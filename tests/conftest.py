@@ -1,5 +1,7 @@
 import contextlib
 import os
+import subprocess
+import sys
 import warnings
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from traitlets.config import Config
 from risknb import RisknbWarning
 from risknb.widgets.base.notebook import notebook
 from scripts.driver import browser
+from tests.support import ALONE, copy_of_the_source
 from tests.widgets.support import Notebook
 
 ROOT = Path(__file__).parent.parent
@@ -19,9 +22,10 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests share a process and its fixtures. Those that use `lab` share one kernel."""
+    """A file's tests share a process and its fixtures. So do all that use a costly fixture."""
     for item in items:
-        group = "lab" if "lab" in item.fixturenames else item.path.stem
+        costly = (name for name in ("lab", "installed") if name in item.fixturenames)
+        group = next(costly, item.path.stem)
         item.add_marker(pytest.mark.xdist_group(group))
 
 
@@ -52,6 +56,16 @@ def shared():
     folder = Path(os.environ.get("RISKNB_SHARED", ROOT.parent / "shared")).resolve()
     require((folder / "reference").is_dir(), f"The folder of reference data, {folder},")
     return folder
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """A copy of the repository, in which nothing but `./scripts/lab` has run."""
+    copy = copy_of_the_source(tmp_path_factory.mktemp("first-command"))
+    # Python compiles only what is imported, which is far quicker than pip compiling everything.
+    variables = os.environ | ALONE | {"PYTHON": sys.executable, "PIP_COMPILE": "no"}
+    subprocess.run([copy / "scripts" / "lab", "--help"], env=variables, check=True)
+    return copy
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """A wheel and a git URL, each into an environment of its own making: no Node, and no torch."""
 
+import contextlib
 import os
 import shutil
 import subprocess
@@ -9,11 +10,11 @@ import urllib.request
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect
 
 from scripts.driver import Lab, server
-
-ROOT = Path(__file__).parents[1]
+from tests.support import ALONE, ROOT, copy_of_the_source
 
 
 @pytest.fixture(scope="module")
@@ -30,12 +31,10 @@ def install(environment, source, folder):
     def pip(*arguments):
         command = [sys.executable, "-m", "pip", "--quiet", "--python", environment / "python"]
         subprocess.run(
-            [*command, *arguments], check=True, env=os.environ | {"PATH": str(environment)}
+            [*command, *arguments], check=True, env=os.environ | ALONE | {"PATH": str(environment)}
         )
 
-    # From a copy, since a build clears what the other tests are using.
-    junk = shutil.ignore_patterns(".*env*", ".*_cache", ".git", "node_modules", "static", "__py*")
-    copy = shutil.copytree(ROOT, folder / "source", ignore=junk)
+    copy = copy_of_the_source(folder)
     if source == "wheel":
         pip("wheel", "--no-deps", "-w", folder, copy)
         requirement = next(folder.glob("*.whl"))
@@ -53,7 +52,7 @@ def test_from_an_install_a_tile_opens_a_tutorial_and_a_drag_changes_a_variable(
     environment, source, tmp_path, chrome
 ):
     install(environment, source, tmp_path)
-    variables = {"PATH": str(environment), "NUMBA_CACHE_DIR": str(tmp_path / "numba")}
+    variables = ALONE | {"PATH": str(environment), "NUMBA_CACHE_DIR": str(tmp_path / "numba")}
     with server(
         [environment / "risknb", "lab", "course"], tmp_path, cwd=tmp_path, env=variables
     ) as info:
@@ -96,3 +95,13 @@ def without_torch(lab):
     ]:
         with pytest.raises(RuntimeError, match="pip install torch"):
             lab.run(neural)
+    for name in ["04-earthquakes"]:
+        lab.close()
+        lab.open(ROOT / "tutorials" / f"{name}.ipynb")
+        with contextlib.suppress(PlaywrightError):  # The command fails with the cell.
+            lab.command("notebook:run-all-cells")
+        first = lab.page.locator(".jp-Notebook:visible .jp-CodeCell").first
+        expect(first.locator(".jp-OutputArea-output")).to_have_text(
+            "This tutorial needs PyTorch. Run %pip install torch in a new cell, then start again."
+        )
+        expect(lab.page.locator(".jp-Notebook:visible .jp-OutputArea-output")).to_have_count(1)

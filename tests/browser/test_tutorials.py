@@ -1,3 +1,5 @@
+"""The tutorials, in the JupyterLab that `./scripts/lab` alone installs and starts."""
+
 import json
 import re
 from pathlib import Path
@@ -5,7 +7,24 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-TUTORIALS = sorted((Path(__file__).parents[2] / "tutorials").glob("*.ipynb"))
+from scripts.driver import jupyterlab
+from tests.support import ALONE, ROOT
+
+TUTORIALS = sorted((ROOT / "tutorials").glob("*.ipynb"))
+
+
+@pytest.fixture(scope="module")
+def server(installed, chrome):
+    with jupyterlab(chrome=chrome, command=[installed / "scripts" / "lab", "."], env=ALONE) as lab:
+        lab.open()
+        yield lab
+
+
+def test_the_tutorials_get_nothing_from_the_tests_own_environment(server, installed):
+    assert Path(server.value("__import__('risknb').__file__")).is_relative_to(installed)
+    assert Path(server.value("__import__('sys').prefix")) == installed / ".venv"
+    with pytest.raises(RuntimeError, match="No module named 'pytest'"):
+        server.run("import pytest")
 
 
 @pytest.mark.parametrize("tutorial", TUTORIALS, ids=lambda path: path.stem)
