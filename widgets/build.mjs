@@ -6,10 +6,15 @@ const outdir = "../risknb/static";
 const widgets = readdirSync(".").filter((name) => existsSync(`${name}/index.tsx`));
 
 const { metafile } = await build({
-  entryPoints: widgets.flatMap((name) => [
-    { in: `${name}/index.tsx`, out: name },
-    { in: `${name}/style.css`, out: name },
-  ]),
+  entryPoints: [
+    ...widgets.flatMap((name) => [
+      { in: `${name}/index.tsx`, out: name },
+      { in: `${name}/style.css`, out: name },
+    ]),
+    // For a report's own tables, whether or not it holds a widget.
+    { in: "shared/print.ts", out: "print" },
+    { in: "shared/print.css", out: "print" },
+  ],
   outdir,
   bundle: true,
   minify: true,

@@ -1,5 +1,6 @@
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { onPrintLayout } from "./print";
 
 /** An element's width, also when it is first drawn in a hidden tab and revealed later. */
 export function useWidth<Target extends HTMLElement>(): [RefObject<Target | null>, number] {
@@ -11,8 +12,12 @@ export function useWidth<Target extends HTMLElement>(): [RefObject<Target | null
     const measure = () => element.clientWidth && setWidth(element.clientWidth);
     const observer = new ResizeObserver(measure);
     observer.observe(element);
+    const stopListening = onPrintLayout(measure);
     measure();
-    return () => observer.disconnect();
+    return () => {
+      observer.disconnect();
+      stopListening();
+    };
   }, []);
   return [ref, width];
 }
