@@ -1,61 +1,69 @@
 """One offline, printable page of widgets, charts, tables and notes, with what lies behind them."""
 
-import base64
 import datetime
 import hashlib
 import platform
 from html import escape
-from importlib import metadata
+from importlib import metadata, resources
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from IPython.display import Markdown
 
 from risknb.core.columns import ORIGIN
 from risknb.core.errors import InputError
 from risknb.core.version import __version__
 from risknb.core.wording import count, show
 from risknb.io.files import PathLike, write_atomically
+from risknb.reporting.pictures import Picture, picture_html
+from risknb.reporting.text import caption_html, note_html
 from risknb.widgets.base import Widget, snapshot
 
 _MOST_ROWS = 1000
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba")
-_STYLE = """<style>
-body { color: #1a1a1a; line-height: 1.5 }
-main > section { margin: 1.4em 0 }
-h1 { margin-bottom: 0 }
-.note { max-width: 46em; white-space: pre-line }
-.aside { color: #555; font-size: 0.85em }
-img { max-width: min(100%, 760px) }
-.rows { overflow-x: auto }
-.rows table { border-collapse: collapse; font-size: 0.85em; font-variant-numeric: tabular-nums }
-.rows :is(th, td) { padding: 2px 10px; border-bottom: 1px solid #ddd; text-align: right }
-.record :is(th, td) { text-align: left; overflow-wrap: anywhere }
-pre { padding: 0.8em; background: #f4f4f4; font-size: 0.8em; white-space: pre-wrap }
-@media print {
-  * { print-color-adjust: exact }
-  .risknb, img, tr { break-inside: avoid }
-  h2, h3 { break-after: avoid }
-  .rows { overflow: visible }
-}
-</style>"""
 
 
 def report(*items: Any, path: PathLike, title: str = "Report") -> Path:
-    """Write widgets, charts, tables, results and notes, in their order, to one HTML file.
+    """Write widgets, charts, pictures, tables, results and notes to one HTML file.
 
-    A note is plain text; a first line that begins with "# " is a heading. The page ends with a
-    record of each widget's inputs, weights, seeds and data, and of the versions that ran.
+    The page ends with a record of each widget's inputs, weights, seeds and data, and of the
+    versions that ran.
+
+    Parameters
+    ----------
+    *items
+        What to show, in order. A text is Markdown, in which HTML stays text. A `Path` is an image
+        file. A pair, `(item, "caption")`, gives an item a caption.
+    path
+        The file to write.
+    title
+        The page's first heading.
+
+    Returns
+    -------
+    Path
+        The file that was written.
     """
     if not items:
         raise InputError("The report is empty. Give it widgets, charts, tables or notes.")
+    sections, records = [], []
+    for item, caption in map(_with_caption, items):
+        if isinstance(item, Widget):
+            with item._settled():  # No gesture may come between the picture and its record.
+                sections.append(_section(item, caption))
+                records.append(_record(item))
+        else:
+            sections.append(_section(item, caption))
     made = datetime.datetime.now().astimezone().isoformat(" ", "minutes")
+    style = (resources.files("risknb.reporting") / "style.css").read_text(encoding="utf-8")
     body = [
-        _STYLE,
+        f"<style>{snapshot.bundle('print.css')}{style}</style>",
+        f'<script type="module">{snapshot.bundle("print.js")}</script>',
         f'<h1>{escape(title)}</h1><p class="aside">Made on {made} with risknb {__version__}</p>',
-        *(f"<section>{_section(item)}</section>" for item in items),
+        *sections,
         "<section><h2>Record</h2>",
-        *(_record(item) for item in items if isinstance(item, Widget)),
+        *records,
         "<h3>Versions</h3>",
         _facts(
             {"risknb": __version__, "Python": platform.python_version()}
@@ -66,29 +74,38 @@ def report(*items: Any, path: PathLike, title: str = "Report") -> Path:
     return write_atomically(path, snapshot.page(title, "".join(body)).encode())
 
 
-def _section(item: Any) -> str:
-    if isinstance(item, str):
-        first, _, rest = item.strip().partition("\n")
-        if first.startswith("# "):
-            return f'<h2>{escape(first[2:])}</h2><p class="note">{escape(rest.strip())}</p>'
-        return f'<p class="note">{escape(item.strip())}</p>'
+def _with_caption(item: Any) -> tuple[Any, str]:
+    match item:
+        case tuple((shown, str(caption))):
+            return shown, caption
+    return item, ""
+
+
+def _section(item: Any, caption: str) -> str:
+    """A caption goes below a picture, and above anything that may run over several pages."""
+    label = caption_html(caption) if caption else ""
+    if isinstance(item, Picture):
+        return f"<section><figure>{picture_html(item, caption)}{label}</figure></section>"
+    if caption:
+        return f'<section><figure class="rn-captioned">{label}{_content(item)}</figure></section>'
+    return f"<section>{_content(item)}</section>"
+
+
+def _content(item: Any) -> str:
+    if isinstance(item, str | Markdown):
+        return note_html(item if isinstance(item, str) else item.data)
     if isinstance(item, Widget):
-        with item._settled():
-            return item._snapshot()
+        return item._snapshot()
     if isinstance(item, pd.DataFrame | pd.Series):
         return _table(pd.DataFrame(item))
-    if hasattr(item, "save_image"):
-        from risknb.charts.still import picture
-
-        image = base64.b64encode(picture(item, "png")).decode()
-        return f'<img alt="{escape(item.title)}" src="data:image/png;base64,{image}">'
     if not type(item).__module__.startswith("risknb."):
         raise InputError(
-            f"A report cannot hold a {type(item).__name__}. Give widgets, charts, tables, risknb's "
-            "results and texts, one after another."
+            f"A report cannot hold a {type(item).__name__}. Give widgets, charts, matplotlib "
+            "figures, images, tables, risknb's results and texts, one after another. For a "
+            'caption, give a pair: (item, "caption").'
         )
     if hasattr(item, "_repr_html_"):
-        return f'<div class="rows">{item._repr_html_()}</div>'
+        return f'<div class="rn-rows">{item._repr_html_()}</div>'
     return f"<pre>{escape(repr(item))}</pre>"
 
 
@@ -100,7 +117,7 @@ def _table(table: pd.DataFrame) -> str:
     with pd.option_context("display.max_colwidth", None):
         rows = cells.to_html(border=0)
     aside = escape("; ".join(filter(None, notes)))
-    return f'<div class="rows">{rows}</div><p class="aside">{aside}</p>'
+    return f'<div class="rn-rows">{rows}</div><p class="aside">{aside}</p>'
 
 
 def _record(widget: Widget) -> str:
@@ -117,4 +134,4 @@ def _facts(facts: dict[str, str]) -> str:
     rows = (
         f"<tr><th>{escape(name)}</th><td>{escape(fact)}</td></tr>" for name, fact in facts.items()
     )
-    return f'<div class="rows record"><table>{"".join(rows)}</table></div>'
+    return f'<div class="rn-rows record"><table>{"".join(rows)}</table></div>'

@@ -1,0 +1,1 @@
+"""The HTML for each kind of thing that `risknb.report` takes."""
