@@ -44,7 +44,7 @@ def _parsed(text: str) -> tuple[dict[str, Stated], dict[str, Stated]]:
 
 @functools.cache
 def keep_meanings_through_joins() -> None:
-    """Have `join`, `merge` and `concat` hand on the meanings of all their inputs.
+    """Have `join`, `merge`, `concat`, `melt` and `rename` hand on the meanings of all their inputs.
 
     pandas drops `attrs` unless every input has the same, so joining a list of costs to an
     inventory would turn its ratings upside down. A subclass of DataFrame would not help where the
@@ -60,6 +60,12 @@ def keep_meanings_through_joins() -> None:
             inputs = getattr(other, "input_objs", ())
             if any(KEY in each.attrs for each in inputs):
                 table.attrs[KEY] = json.dumps(_joined(table.columns, inputs))
+        elif named.get("method") == "melt" and KEY in other.attrs:
+            _state_melted(table, other)
+        elif named.get("method") == "rename" and KEY in other.attrs:
+            pairs = zip(other.columns, table.columns, strict=True)
+            moved = {str(new): stated_for(other, old) for old, new in pairs}
+            table.attrs[KEY] = json.dumps({name: each for name, each in moved.items() if each})
         return table
 
     pd.DataFrame.__finalize__ = finalize_with_meanings  # type: ignore[method-assign,assignment]
@@ -67,6 +73,12 @@ def keep_meanings_through_joins() -> None:
 
 def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> dict[str, Stated]:
     """The stated meanings of a join's columns. One that got a suffix keeps its meaning."""
+    if len(inputs) == len(columns) and all(isinstance(each, pd.Series) for each in inputs):
+        # Columns set side by side may get new names, as in concat({2021: old, 2022: new}, axis=1).
+        pairs = zip(columns, inputs, strict=True)
+        return {
+            str(name): stated for name, each in pairs if (stated := stated_for(each, each.name))
+        }
     sources: dict[str, list[Stated]] = {}
     for each in inputs:
         for name in each.columns if isinstance(each, pd.DataFrame) else [each.name]:
@@ -78,3 +90,15 @@ def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> di
         if stems and (stated := next(filter(None, sources[stems[-1]]), None)):
             joined[name] = stated
     return joined
+
+
+def _state_melted(long: pd.DataFrame, wide: Any) -> None:
+    """Give a melted table's last column, of values, the parts that all its sources agree on."""
+    sources = [stated_for(wide, name) for name in long.iloc[:, -2].unique()]
+    if sources:
+        agreed = {
+            part: value
+            for part, value in sources[0].items()
+            if all(part in each and each[part] == value for each in sources)
+        }
+        store(long, {long.columns[-1]: agreed})
