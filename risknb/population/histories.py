@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from risknb.core.checks import as_choice, as_table, require_columns
+from risknb.core.checks import as_choice, as_table
 from risknb.core.columns import Flags, Integers, kind_of
 from risknb.core.errors import InputError, warn
+from risknb.core.meanings import column_named, declare, statements_of
 from risknb.core.wording import count, listing
 from risknb.population import history_loops as loops
 from risknb.population.ratings import BLANK, UNKNOWN, number_in, states_from, steps_from
@@ -86,7 +87,8 @@ class Histories:
         ----------
         states
             The ratings from best to worst or, by state, its ratings or a `pandas.Interval` of
-            them. By default, the order of an ordered categorical column, best first.
+            them. By default, the column's own order, from the worse end that a reader has stated
+            or that its words show. Other ordered categories are taken to start at the best.
         asset, time, state
             The columns. Times are numbers or dates.
         repaired
@@ -100,7 +102,7 @@ class Histories:
         """
         table = as_table(table, "table of inspections")
         keeps = as_choice(improvements, "improvements", ("set aside", "keep")) == "keep"
-        require_columns(table, [asset, time, state, *([] if repaired is None else [repaired])])
+        asset, time, state = (column_named(table, name) for name in (asset, time, state))
         codes, names = states_from(table[state], states)
         steps = steps_from(table[time], step)
         owners, assets = pd.factorize(table[asset])
@@ -113,7 +115,7 @@ class Histories:
         repairs = np.zeros(len(table), dtype=np.intp)
         if repaired is not None:
             last = loops.are_new(rows[::-1].copy(), owners, steps)[::-1]
-            totals = np.cumsum(_flags(table[repaired])[rows])[last]
+            totals = np.cumsum(_flags(table[column_named(table, repaired)])[rows])[last]
             repairs[rows] = totals[np.cumsum(loops.are_new(rows, owners, steps)) - 1]
         rows = _without_repeats(rows[reasons[rows] < 0], owners, steps, codes, reasons)
         (before, after, gaps), excess, rounded = loops.pair_up(
@@ -164,11 +166,12 @@ class Histories:
         one's year; by default they are those named by a number. The rest is as in `from_long`.
         """
         table = as_table(table, "table of inspections")
+        asset = None if asset is None else column_named(table, asset)
         if years is None:
             years = [c for c in table.columns if c != asset and number_in(c) is not None]
         if not pd.api.types.is_list_like(years):
             raise InputError(f"years is {years!r}. Give a list of columns, or each one's year.")
-        require_columns(table, [*years, *([] if asset is None else [asset])])
+        ratings = table[[column_named(table, name) for name in years]]
         times = [number_in(years[c] if isinstance(years, Mapping) else c) for c in years]
         if len(times) < 2 or None in times:
             raise InputError(
@@ -176,14 +179,14 @@ class Histories:
                 "years. Say which do, as in years={'deck_19': 2019, 'deck_21': 2021}."
             )
         names = table.index.to_flat_index() if asset is None else pd.Index(table[asset])
-        cells = pd.concat([table[column] for column in years], ignore_index=True)
+        cells = pd.concat([column for _, column in ratings.items()], ignore_index=True)
         filled = np.flatnonzero(cells.notna())
         if not len(filled):
             raise InputError(f"The columns {listing(years)} are blank. Check years and the table.")
         columns, rows = np.divmod(filled, len(table))
         when = pd.to_numeric(pd.Series(times), downcast="integer").to_numpy()[columns]
         records = {"asset": names.array[rows], "year": when, "state": cells.array[filled]}
-        long = pd.DataFrame(records, table.index[rows])
+        long = declare(pd.DataFrame(records, table.index[rows]), {"state": _scale_of(ratings)})
         found = cls.from_long(long, states, step=step, improvements=improvements)
         assets = names.dropna().unique()
         return cls(found.states, found.pairs, found.set_aside, assets, found.can_improve)
@@ -195,6 +198,17 @@ class Histories:
             f"Histories: {count(len(self.pairs), 'pair')} of inspections from "
             f"{count(len(self.assets), 'asset')}; {len(self.set_aside):,} set aside{lines}"
         )
+
+
+def _scale_of(ratings: pd.DataFrame) -> dict[str, Any]:
+    """What is stated about the years' columns: their worse end, if they agree, and their codes."""
+    stated = statements_of(ratings).values()
+    ends = {each["worse"] for each in stated if each.get("worse")}
+    codes = [code for each in stated for code in each.get("unknown", ())]
+    scale: dict[str, Any] = {"unknown": codes} if codes else {}
+    if ends:
+        scale["worse"] = ends.pop() if len(ends) == 1 else None
+    return scale
 
 
 def _in_order(rows: Integers, owners: Integers, steps: Any) -> Integers:

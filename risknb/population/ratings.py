@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_number, plain
-from risknb.core.columns import NOT_APPLICABLE, Floats, Integers, kind_of, numbers_of, states_of
+from risknb.core.columns import Floats, Integers, kind_of, numbers_of, states_of
 from risknb.core.errors import InputError
+from risknb.core.meanings import Meaning, meaning_of
 from risknb.core.wording import listing
 
 BLANK, UNKNOWN = -1, -2
@@ -18,14 +19,9 @@ YEAR = pd.Timedelta(days=365.25)
 
 def states_from(ratings: pd.Series, states: Any) -> tuple[Integers, tuple[Hashable, ...]]:
     """Each rating's state as a code, or `BLANK` or `UNKNOWN`; and the states, best first."""
+    meaning, (codes, found) = meaning_of(ratings), states_of(ratings)
     if states is None:
-        if kind_of(ratings) != "ordinal":
-            raise InputError(
-                f"Nothing says which of the ratings {listing(ratings.dropna().unique())} is best. "
-                "Give states from best to worst, as in states=[9, 8, 7] or "
-                "states={'good': [9, 8, 7], 'fair': [6, 5]}."
-            )
-        states = [each for each in ratings.cat.categories if each != NOT_APPLICABLE]
+        states = _best_first(meaning, found)
     if not pd.api.types.is_list_like(states, allow_sets=False):
         raise InputError(f"states is {states!r}. Give a list or dict, from best to worst.")
     groups = list(states.items()) if isinstance(states, Mapping) else [(s, [s]) for s in states]
@@ -33,9 +29,11 @@ def states_from(ratings: pd.Series, states: Any) -> tuple[Integers, tuple[Hashab
     if len(names) < 2 or len(set(names)) < len(names):
         raise InputError(f"The states are {list(names)}. Give two or more, each once.")
     members = [list(each) if pd.api.types.is_list_like(each) else [each] for _, each in groups]
-    codes, found = states_of(ratings)
     lookup = []
     for rating in found:
+        if rating in meaning.unknown and not any(rating in group for group in members):
+            lookup.append(BLANK)
+            continue
         fits = [at for at, group in enumerate(members) if any(_is(rating, each) for each in group)]
         if len(fits) > 1:
             raise InputError(
@@ -50,9 +48,24 @@ def states_from(ratings: pd.Series, states: Any) -> tuple[Integers, tuple[Hashab
     return np.array([*lookup, BLANK], dtype=np.intp)[codes], names
 
 
+def _best_first(meaning: Meaning, found: list[Hashable]) -> list[Hashable]:
+    """The column's own scale. Ordered categories with no known worse end start at the best."""
+    scale = list(meaning.order)
+    if not scale:
+        numbers = {number_in(rating) for rating in found if rating not in meaning.unknown}
+        in_order = sorted(number for number in numbers if number is not None)
+        scale = [int(number) if number.is_integer() else number for number in in_order]
+    if not scale or not (meaning.worse or kind_of(meaning.column) == "ordinal"):
+        raise InputError(
+            f"Nothing says which of the ratings {listing(found)} is best. Give states from best "
+            "to worst, as in states=[9, 8, 7] or states={'good': [9, 8, 7], 'fair': [6, 5]}."
+        )
+    return scale[::-1] if meaning.worse == "low" else scale
+
+
 def steps_from(times: pd.Series, step: Any) -> Floats:
     """Times, which are numbers or dates, in steps from some origin. NaN marks a gap."""
-    if kind_of(times) != "date" and pd.api.types.infer_dtype(times) != "date":
+    if kind_of(times) != "date":
         try:
             numbers = numbers_of(times)
         except InputError as error:
@@ -68,8 +81,7 @@ def steps_from(times: pd.Series, step: Any) -> Floats:
             f"step is {step!r}, and column {times.name!r} holds dates. Give a duration such as "
             "'30D', or leave it out for a year."
         )
-    dates = times if kind_of(times) == "date" else pd.to_datetime(times)
-    return numbers_of(dates) / (length / pd.Timedelta(days=1))
+    return numbers_of(times) / (length / pd.Timedelta(days=1))
 
 
 def number_in(value: Any) -> float | None:
