@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import plain
-from risknb.core.columns import entries_of, without_dictionary
+from risknb.core.columns import ORIGIN, entries_of, without_dictionary
 from risknb.core.errors import InputError
+from risknb.core.meanings import declare, meaning_of, statements_of
 
 RECORDS: dict[str, dict[str, type["Record"]]] = {}
 """The classes by name, then by module. A name that two share is neither written nor read."""
+_MOST_UNUSED_CATEGORIES = 100
 
 
 class Record:
@@ -90,18 +92,23 @@ def _tagged(tag: str, /, **fields: Any) -> dict[str, Any]:
 
 
 def _encode_table(table: pd.DataFrame) -> dict[str, Any]:
+    """The cells, their origin and their meanings. Other `attrs` may speak of rows that are gone."""
+    origin = {ORIGIN: table.attrs[ORIGIN]} if ORIGIN in table.attrs else {}
+    described = pd.DataFrame(columns=table.columns)
     levels = [table.index.get_level_values(level) for level in range(table.index.nlevels)]
     return _tagged(
         "table",
         index=[_encode_column(level) for level in levels],
         columns=[_encode_column(column) for _, column in table.items()],
-        attrs={key: text for key, text in table.attrs.items() if isinstance(text, str)},
+        attrs=origin | declare(described, statements_of(table)).attrs,
     )
 
 
 def _encode_column(column: pd.Series | pd.Index) -> dict[str, Any]:
     column = without_dictionary(pd.Series(column))
     if isinstance(column.dtype, pd.CategoricalDtype):
+        if _lists_other_rows(column):
+            column = column.cat.remove_unused_categories()
         return {
             "name": column.name,
             "categories": _encode_column(column.dtype.categories),
@@ -110,6 +117,15 @@ def _encode_column(column: pd.Series | pd.Index) -> dict[str, Any]:
         }
     values = entries_of(column)
     return {"name": column.name, "dtype": str(column.dtype), "values": values}
+
+
+def _lists_other_rows(column: pd.Series) -> bool:
+    """Whether a column's categories are no scale, but names from the table that it was cut from."""
+    if column.cat.ordered:
+        return False
+    if len(column.cat.categories) > _MOST_UNUSED_CATEGORIES or column.dropna().is_unique:
+        return True
+    return meaning_of(column.astype(object)).why_not_a_feature is not None
 
 
 def _decode_column(stored: dict[str, Any]) -> pd.Series:
@@ -140,7 +156,7 @@ def _decode_table(index: Any, columns: Any, attrs: Any) -> pd.DataFrame:
     table = pd.DataFrame({column["name"]: _decode_column(column) for column in columns})
     table.index = pd.MultiIndex.from_arrays(levels) if len(levels) > 1 else pd.Index(levels[0])
     table.attrs = attrs
-    return table
+    return declare(table, statements_of(table))  # Stated afresh, so that they survive joins.
 
 
 _SIMPLE: dict[str, Callable[..., Any]] = {
