@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from risknb.bayes.variables import MISSING, MOST_STATES, Bins, Variable
+from risknb.bayes.variables import MISSING, MOST_STATES, Bins, Variable, known, stated_codes
 from risknb.core.checks import as_choice, as_number, as_whole, require_columns
 from risknb.core.columns import (
     NOT_APPLICABLE,
     Floats,
     kind_of,
-    numbers_of,
     states_of,
 )
 from risknb.core.errors import InputError
-from risknb.core.meanings import meaning_of
+from risknb.core.meanings import meaning_of, measured
 
 METHODS = ("quantile", "width", "hartemink")
 Wanted = int | Sequence[float]
@@ -48,14 +47,15 @@ def binned_variables(
     if goals:
         cuts |= _hartemink(table, values, cuts, goals)
     return {
-        name: _variable(name, values[name], cuts[name], name in not_applicable) for name in wanted
+        name: _variable(table[name], values[name], cuts[name], name in not_applicable)
+        for name in wanted
     }
 
 
 def numeric_columns(table: pd.DataFrame, more_than: int) -> list[Hashable]:
     """The columns of numbers that have more distinct values than some count, but no identifier."""
     columns = (table[name] for name, dtype in table.dtypes.items() if dtype.name != "category")
-    numeric = (each for each in columns if kind_of(each) == "numeric")
+    numeric = (known(each) for each in columns if kind_of(each) == "numeric")
     return [
         c.name for c in numeric if c.nunique() > more_than and not meaning_of(c).why_not_a_feature
     ]
@@ -68,9 +68,9 @@ def _count(bins: Any, name: str) -> int:
 
 
 def _numbers(column: pd.Series) -> Floats:
-    if kind_of(column) == "date" or not column.count():
+    if kind_of(column) == "date" or not known(column).count():
         raise InputError(f"Column {column.name!r} has no numbers to bin. Of a date, take the year.")
-    return numbers_of(column)
+    return measured(column)
 
 
 def _cuts(values: Floats, bins: int, method: str) -> Floats:
@@ -105,7 +105,7 @@ def _hartemink(
             found = np.where(np.isnan(values[name]), -1, np.searchsorted(cuts[name], values[name]))
             size = len(cuts[name]) + 1
         else:
-            found, states = states_of(column)
+            found, states = states_of(known(column))
             size = len(Variable(name, tuple(states) or (MISSING,)).states)
         codes.append(np.where(found < 0, size, found))  # Gaps are a last state, and never merge.
         sizes.append(size + 1)
@@ -119,7 +119,7 @@ def _hartemink(
     }
 
 
-def _variable(name: Hashable, values: Floats, cuts: Floats, is_optional: bool) -> Variable:
+def _variable(column: pd.Series, values: Floats, cuts: Floats, is_optional: bool) -> Variable:
     present = values[~np.isnan(values)]
     is_whole = bool((present == np.floor(present)).all())
     if is_whole:  # No whole number lies between two cuts with one floor.
@@ -127,6 +127,6 @@ def _variable(name: Hashable, values: Floats, cuts: Floats, is_optional: bool) -
     ends = np.r_[present.min(), present.max(), cuts]
     bins = Bins((float(ends.min()), *cuts.tolist(), float(ends.max())), is_whole)
     if not is_optional and len(present) == len(values):
-        return Variable(name, bins.labels, bins)
+        return Variable(column.name, bins.labels, bins, unknown=stated_codes(column))
     gap = NOT_APPLICABLE if is_optional else MISSING
-    return Variable(name, (*bins.labels, gap), bins, gap)
+    return Variable(column.name, (*bins.labels, gap), bins, gap, stated_codes(column))

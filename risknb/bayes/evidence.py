@@ -82,6 +82,7 @@ class Between(Finding):
         start = -math.inf if self.low is None else as_number(self.low, "The range's low end")
         end = math.inf if self.high is None else as_number(self.high, "The range's high end", start)
         if variable.bins:
+            variable.require_possible(end)
             found[: len(variable.bins.labels)] = variable.bins.shares_within(start, end)
             return found
         values = pd.to_numeric(pd.Series(variable.states, dtype=object), errors="coerce")

@@ -20,6 +20,7 @@ from risknb.io.files import PathLike, as_path, read_bytes, write_atomically
 _FORMATS = {".bif": "BIF", ".xmlbif": "XMLBIF", ".xml": "XMLBIF", ".net": "NET"}
 _PLAIN = re.compile(r"[A-Za-z0-9_]+")
 _BLOCK_END = re.compile(r"\}(?=\s*(?:variable\b|probability\b|/[/*]|\Z))")
+_NET_TEXT_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|%[^\r\n]*')
 _SIGNS = {"≤": "up to ", "≥": "from ", "<": "below ", ">": "above ", "–": " to ", "−": "minus "}
 
 
@@ -123,6 +124,8 @@ def _readwrite() -> Any:
 def _parsed(text: str, kind: str) -> Network:
     if kind == "XMLBIF" and "<!ENTITY" in text.replace("\0", ""):  # UTF-16 hides it among NULs.
         raise InputError("It declares XML entities, which are never expanded. Write them out.")
+    if kind == "NET":  # pgmpy would read what is commented out.
+        text = _NET_TEXT_OR_COMMENT.sub(r"\1", text)
     if kind == "BIF":  # pgmpy sees a block only if a bare line feed follows it at once.
         reader = _bif_reader()(string=_BLOCK_END.sub("}\n", "\n".join(text.splitlines())))
     else:

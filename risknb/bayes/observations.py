@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from risknb.bayes.binning import binned_variables, numeric_columns
 from risknb.bayes.counting_loops import Codes, Counts, Rows, configurations, occurrences, one_hot
-from risknb.bayes.variables import MISSING, Variable
+from risknb.bayes.variables import MISSING, Variable, known, stated_codes
 from risknb.core.checks import as_table, names_in
 from risknb.core.columns import ORIGIN, Integers, kind_of, numbers_of, states_of
 from risknb.core.errors import InputError, warn
@@ -140,11 +140,15 @@ def encoded(
                 "make it categorical if its values really are states."
             )
         variable, found = (
-            (binned[name], binned[name].encode(column)) if name in binned else _states(column)
+            (binned[name], binned[name].encode(column))
+            if name in binned
+            else _states(known(column))
         )
+        if unknown := stated_codes(column):
+            variable = replace(variable, unknown=unknown)
         if found.min() < 0:
             states = (*variable.states, MISSING)
-            variable = Variable(name, states, variable.bins, MISSING)
+            variable = replace(variable, states=states, gap=MISSING)
             found = np.where(found < 0, len(states) - 1, found)
         variables.append(variable)
         codes[at] = found
@@ -155,8 +159,9 @@ def warn_of_gaps(table: pd.DataFrame, variables: Sequence[Variable], binning: An
     """Say where gaps became a state, unless the binner expects them there."""
     expected = names_in(getattr(binning, "expected_gaps", ()))
     names = (each.name for each in variables if each.gap == MISSING and each.name not in expected)
-    if gaps := [name for name in names if table[name].hasnans]:
-        rows = count(int(table[gaps].isna().any(axis=1).sum()), "row")
+    blanks = {name: known(table[name]).isna().to_numpy() for name in names}
+    if gaps := [name for name, is_blank in blanks.items() if is_blank.any()]:
+        rows = count(int(np.any(list(blanks.values()), axis=0).sum()), "row")
         warn(
             f"Gaps in {listing(gaps)} ({rows}) count as the state {MISSING!r}. To drop those rows, "
             "use risknb.bayes.prepare(table, complete=True)."

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from risknb.bayes.variables import known, stated_codes
 from risknb.core.checks import as_table, as_whole, names_in, require_columns
 from risknb.core.columns import NOT_APPLICABLE, kind_of, states_of
 from risknb.core.errors import InputError, unknown
@@ -65,8 +66,9 @@ def prepare(
     required = (kept if complete else []) if isinstance(complete, bool) else names_in(complete)
     require_columns(table, [*kept, *required, *merge])
     for name in required:
-        _note(notes, table[name][table[name].isna()], name, "a gap, so its row is dropped")
-        table = table[table[name].notna()]
+        is_gap = known(table[name]).isna()
+        _note(notes, table[name][is_gap], name, "a gap, so its row is dropped")
+        table = table[~is_gap]
     if table.empty:
         raise InputError("Every row has a gap. Leave out the emptiest columns, or keep the gaps.")
     table = table.copy(deep=False)
@@ -77,10 +79,11 @@ def prepare(
         if kind_of(table[name]) == "nominal":
             codes, states = states_of(table[name])
             counts = np.bincount(codes + 1, minlength=len(states) + 1)[1:]
+            apart = {NOT_APPLICABLE, OTHER, *stated_codes(table[name])}
             few = {
                 state: OTHER
                 for state, rows in zip(states, counts, strict=True)
-                if 0 < rows < rare and state not in {NOT_APPLICABLE, OTHER}
+                if 0 < rows < rare and state not in apart
             }
             table[name] = _renamed(table[name], few, notes, f"a state of fewer than {rare} rows")
     return notes.attach(as_table(table[kept]), "the table")

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import plain
-from risknb.core.columns import YES_NO, Floats, Integers, kind_of, numbers_of, states_of
+from risknb.core.columns import YES_NO, Floats, Integers, kind_of, states_of
 from risknb.core.errors import InputError, unknown
+from risknb.core.meanings import meaning_of, measured, without_codes
+from risknb.core.meanings.names import names_a_size
 from risknb.core.wording import listing, show
 from risknb.io.records import Record
 
@@ -73,12 +75,16 @@ class Bins(Record):
 
 @dataclass(frozen=True)
 class Variable(Record):
-    """A name and its states. The first states are the `bins`, if any; a table's gaps are `gap`."""
+    """A name and its states. The first states are the `bins`, if any; a table's gaps are `gap`.
+
+    `unknown` has the codes that stood for a gap in the table that it was learned from.
+    """
 
     name: Hashable
     states: tuple[Hashable, ...]
     bins: Bins | None = None
     gap: Hashable = None
+    unknown: tuple[Hashable, ...] = ()
 
     def __post_init__(self) -> None:
         given: Any = self.states
@@ -111,10 +117,23 @@ class Variable(Record):
         """The position of the state that a value stands for: itself, its bin, or its spelling."""
         if isinstance(value, Hashable) and value in self._positions:
             return self._positions[value]
+        if isinstance(value, str | numbers.Real) and value in self.unknown:
+            raise InputError(
+                f"{plain(value)!r} is a code for unknown in {self.name!r}. Leave that evidence out."
+            )
         if self.bins and isinstance(value, numbers.Real) and not isinstance(value, bool):
+            self.require_possible(float(value))
             return int(self.bins.codes(value)) if math.isfinite(value) else None
         alike = [at for at, state in enumerate(self.states) if _spelling(state) == _spelling(value)]
         return alike[0] if len(alike) == 1 else None
+
+    def require_possible(self, number: float) -> None:
+        """Refuse a negative size. Any other number outside the fitted range has its end bin."""
+        if number < 0 and self._is_never_negative:
+            raise InputError(
+                f"{self.name!r} cannot be {show(number)}: a size is never negative. Check the "
+                "sign, or leave the evidence out if it is unknown."
+            )
 
     def position(self, value: Any) -> int:
         """As `find`, with an error that lists the states."""
@@ -125,8 +144,15 @@ class Variable(Record):
     def encode(self, column: pd.Series) -> Integers:
         """Each entry's state; -1 at a gap, unless gaps are a state."""
         gap = -1 if self.gap is None else self._positions[self.gap]
+        column = without_codes(column, (*self.unknown, *stated_codes(column)))
         if self.bins and kind_of(column) == "numeric":
-            values = numbers_of(column)
+            values = measured(column)
+            if self._is_never_negative and (is_negative := values < 0).any():
+                raise InputError(
+                    f"Column {self.name!r} has {listing(column[is_negative].unique())} in row "
+                    f"{listing(column.index[is_negative], 3)}, but a size is never negative. "
+                    "Correct those cells, or state a code with with_meaning(..., unknown=[...])."
+                )
             return np.where(np.isnan(values), gap, self.bins.codes(values))
         codes, entries = states_of(column)
         found = [self.find(entry) for entry in entries]
@@ -140,8 +166,22 @@ class Variable(Record):
         return encoded
 
     @cached_property
+    def _is_never_negative(self) -> bool:
+        return self.bins is not None and self.bins.edges[0] >= 0 and names_a_size(self.name)
+
+    @cached_property
     def _positions(self) -> dict[Hashable, int]:
         return {state: at for at, state in enumerate(self.states)}
+
+
+def stated_codes(column: pd.Series) -> tuple[Hashable, ...]:
+    """A column's stated codes for "unknown". A state that only sounds like one stays a state."""
+    return tuple(meaning_of(column).stated.get("unknown", ()))
+
+
+def known(column: pd.Series) -> pd.Series:
+    """The column with a gap for each of its `stated_codes`."""
+    return without_codes(column, stated_codes(column))
 
 
 def _spelling(value: Any) -> Any:

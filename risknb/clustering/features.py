@@ -25,6 +25,7 @@ from risknb.core.meanings import (
     measured,
     states_in_order,
     stray_numbers,
+    without_codes,
 )
 from risknb.core.meanings.positions import coordinates_of, holds_angles
 from risknb.core.wording import listing
@@ -55,8 +56,7 @@ class Feature(Record):
     def encode(self, column: pd.Series) -> Floats:
         """Numbers whose difference, capped at 1 unless numeric, is the column's distance."""
         if self.kind in {"numeric", "clipped"}:
-            known = column.mask(column.isin(self.unknown)) if self.unknown else column
-            scaled = self._offsets(known) / self.span
+            scaled = self._offsets(without_codes(column, self.unknown)) / self.span
             return scaled.clip(0, 1) if self.kind == "clipped" else scaled
         rows, states = states_of(column)
         codes = dict.fromkeys(self.unknown, np.nan) | dict(

@@ -1,6 +1,6 @@
 """A column's entries as their meaning has them: codes as gaps, and states in their order."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +10,13 @@ from risknb.core.columns import Integers, states_of, without_dictionary
 from risknb.core.meanings.meaning import meaning_of
 
 
-def without_codes(column: pd.Series) -> pd.Series:
-    """The column with a gap for each entry that stands for "unknown".
+def without_codes(column: pd.Series, codes: Collection[Hashable] | None = None) -> pd.Series:
+    """The column with a gap for each entry that stands for "unknown", or is among `codes`.
 
     >>> without_codes(pd.Series(["Good", "Not rated", "Poor"])).tolist()
     ['Good', nan, 'Poor']
     """
-    codes = meaning_of(column).unknown
+    codes = meaning_of(column).unknown if codes is None else codes
     if not codes:
         return column
     column = without_dictionary(column)

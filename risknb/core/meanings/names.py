@@ -20,6 +20,11 @@ _UNITS = {
     "pct": "%",
     "usd": "USD",
 }
+_SIZES = {"length", "width", "height", "depth", "thickness", "diameter", "span", "spans", "area"}
+_SIZES |= {"volume", "distance", "clearance", "underclearance", "size", "mass", "weight", "age"}
+_SIZES |= {"count", "lanes", "traffic", "adt", "aadt", "cost"}
+_SIGNED = {"elevation", "altitude", "level", "offset", "change", "difference", "delta", "error"}
+_SIGNED |= {"settlement", "displacement", "deflection", "drift", "margin", "freeboard", "log"}
 
 
 @functools.lru_cache(maxsize=4096, typed=True)
@@ -55,6 +60,17 @@ def label_and_unit(name: Hashable) -> tuple[str, str]:
     if stem and suffix in _UNITS:
         return stem.replace("_", " "), _UNITS[suffix]
     return re.sub("_+", " ", text).strip() or text, ""
+
+
+def names_a_size(name: Hashable) -> bool:
+    """Whether a name is that of a size or a count, which cannot be negative.
+
+    >>> [names_a_size(name) for name in ("Bridge_length", "detour_km", "elevation_m", "wind")]
+    [True, True, False, False]
+    """
+    words = words_of(name)
+    has_unit_of_size = label_and_unit(name)[1] in {*_UNITS.values()} - {"%"}
+    return (has_unit_of_size or not _SIZES.isdisjoint(words)) and _SIGNED.isdisjoint(words)
 
 
 def find_column(table: pd.DataFrame, name: Hashable) -> Hashable | None:
