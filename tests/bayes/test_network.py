@@ -112,7 +112,7 @@ CALLS = [
         (pd.DataFrame([[1, 2]] * 4, columns=["a", "a"]), "more than one column 'a'"),
         ({"a": [*np.arange(30.0), np.inf]}, "infinite in row 30"),
         ({"a": [1.0, 2.0, 2.0, np.inf]}, "infinite in row 3"),
-        ({"bridge_id": range(30)}, "holds a name"),
+        ({"bridge_id": range(30)}, "an identifier"),
         ({"name": [f"B{at}" for at in range(30)]}, "holds a name"),
         ({"built": pd.date_range("2020", periods=30)}, "dates"),
         ({"a": [[1], [2], [1], [2]]}, "lists"),

@@ -43,7 +43,8 @@ def test_a_table_of_nothing_but_coordinates_is_clustered_on_them():
 
 @pytest.mark.parametrize("ending", [".csv", ".xlsx"])
 def test_an_exported_ranking_is_clustered_on_the_columns_that_went_into_it(tmp_path, ending):
-    editor = rn.SwingWeightEditor(MAINS, rn.mcda.ValueModel.from_table(MAINS, {"age": 100}))
+    mains = MAINS[6:]
+    editor = rn.SwingWeightEditor(mains, rn.mcda.ValueModel.from_table(mains, {"age": 100}))
     editor.export(tmp_path / f"ranking{ending}")
     explorer = rn.ClusterExplorer(rn.read_table(tmp_path / f"ranking{ending}"))
     assert list(explorer.columns) == ["material", "age", "Condition score"]
