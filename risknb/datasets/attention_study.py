@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from risknb.attention.classes import as_classes
-from risknb.core.checks import as_whole
+from risknb.core.checks import as_share, as_whole
 from risknb.core.columns import ORIGIN
 from risknb.core.seeds import RandomState, seed_from
 
@@ -33,7 +33,9 @@ _OBSTACLES = {
 _ROADS = 14
 
 
-def inspected_bridges(size: int = 2000, random_state: RandomState = 0) -> pd.DataFrame:
+def inspected_bridges(
+    size: int = 2000, random_state: RandomState = 0, *, share_inspected: float = 1
+) -> pd.DataFrame:
     """A generated inventory for `risknb.attention`, in the ranges of Principi et al. (2024).
 
     It has the paper's twelve features (with `year_built` for the period), a `defect_level`, and
@@ -41,10 +43,13 @@ def inspected_bridges(size: int = 2000, random_state: RandomState = 0) -> pd.Dat
     left to chance. About 3% have a scheme that the rules do not cover. To use real bridges
     instead: `risknb.attention.from_nbi(risknb.datasets.nbi("VT"))`.
 
+    The defect level is known for `share_inspected` of the bridges, drawn at random.
+
     >>> inspected_bridges(3).attrs
     {'risknb_origin': 'generated data'}
     """
     size = as_whole(size, "size", 1)
+    share = as_share(share_inspected, "share_inspected")
     random = np.random.default_rng(seed_from(random_state))
     families = pd.DataFrame(_FAMILIES)
     drawn = families.iloc[random.choice(len(families), size, p=families[0])]
@@ -86,6 +91,9 @@ def inspected_bridges(size: int = 2000, random_state: RandomState = 0) -> pd.Dat
             **_along_roads(road, random),
         },
         index=pd.Index([f"GEN-{number:05}" for number in range(1, size + 1)], name="bridge"),
+    )
+    table["defect_level"] = table["defect_level"].where(
+        random.permutation(size) < round(size * share)
     )
     table.attrs[ORIGIN] = "generated data"
     return table

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 import risknb as rn
 from risknb.core.columns import ORIGIN
@@ -25,3 +26,12 @@ def test_the_default_inventory_repeats_and_has_every_class_and_some_open_cases()
     counts = rn.attention.structural_class(bridges).value_counts(dropna=False)
     assert len(counts) == 6
     assert counts.min() >= 20
+
+
+def test_some_bridges_can_be_left_uninspected():
+    whole, part = (rn.datasets.inspected_bridges(200, share_inspected=share) for share in (1, 0.3))
+    is_known = part["defect_level"].notna()
+    assert (whole["defect_level"].count(), is_known.sum()) == (200, 60)
+    pd.testing.assert_frame_equal(part[is_known], whole[is_known])
+    with pytest.raises(rn.RisknbError, match="share_inspected is 50"):
+        rn.datasets.inspected_bridges(share_inspected=50)
