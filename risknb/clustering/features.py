@@ -67,7 +67,8 @@ class Feature(Record):
     def _offsets(self, column: pd.Series) -> Floats:
         try:
             if kind_of(column) != "date":
-                return amounts_of(column).clip(max=self.cap) - float(self.low)
+                top = np.inf if self.cap is None else self.cap
+                return np.minimum(amounts_of(column), top) - float(self.low)
             days = (dates_of(column) - self.low) / pd.Timedelta(days=1)
         except TypeError:
             if not column.count():  # Gaps alone have no type.

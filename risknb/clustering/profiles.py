@@ -63,8 +63,8 @@ def typical(column: pd.Series, clusters: Integers) -> pd.Series:
     # Taking a member's own cell keeps the dtype.
     example = np.zeros(len(states) + 1, dtype=np.intp)
     example[codes] = np.arange(len(codes))
-    cells = column.iloc[example[chosen]].reset_index(drop=True)
-    return cells.where(counts.any(axis=1))
+    cells: pd.Series = column.iloc[example[chosen]].reset_index(drop=True)
+    return cells.where(counts.sum(axis=1) > 0)
 
 
 def state_counts(codes: Integers, states: int, clusters: Integers) -> Integers:

@@ -111,8 +111,8 @@ def _encode_column(column: pd.Series | pd.Index) -> dict[str, Any]:
             column = column.cat.remove_unused_categories()
         return {
             "name": column.name,
-            "categories": _encode_column(column.dtype.categories),
-            "ordered": column.dtype.ordered,
+            "categories": _encode_column(column.cat.categories),
+            "ordered": column.cat.ordered,
             "values": pd.Categorical(column).codes.tolist(),
         }
     values = entries_of(column)

@@ -75,7 +75,7 @@ def draw_suspects(
     for name in in_use:
         meaning = meanings[name]
         if codes := meaning.suspected:
-            rows = count(np.count_nonzero(meaning.column.isin(codes)), "row")
+            rows = count(int(meaning.column.isin(codes).sum()), "row")
             shown = " or ".join(map(_typed, codes)).replace("-", "−")
             text = f"{meaning.label} is {shown} in {rows}, which looks like a code for unknown."
             suspects.append({"column": places[name], "codes": codes, "text": text})

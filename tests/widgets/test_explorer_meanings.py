@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import risknb as rn
 from risknb.core.meanings import meanings
@@ -48,6 +49,15 @@ def test_an_exported_ranking_is_clustered_on_the_columns_that_went_into_it(tmp_p
     editor.export(tmp_path / f"ranking{ending}")
     explorer = rn.ClusterExplorer(rn.read_table(tmp_path / f"ranking{ending}"))
     assert list(explorer.columns) == ["material", "age", "Condition score"]
+
+
+def test_an_exported_plan_is_not_clustered_on_its_ranks_and_chances(tmp_path):
+    bridges = rn.datasets.inspected_bridges(100)
+    triage = rn.AttentionTriage(rn.attention.AveragedRules(GaussianNB()).fit(bridges), bridges)
+    plan = rn.read_table(triage.export(tmp_path / "plan.csv"))
+    used = set(rn.ClusterExplorer(plan, max_k=3).columns)
+    assert {"rank", "High"} <= set(plan) - used
+    assert used <= set(bridges)
 
 
 def test_keys_in_real_files_are_left_out(shared):

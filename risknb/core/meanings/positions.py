@@ -1,5 +1,6 @@
 """Which of a table's columns say where on earth its rows are, and the positions that they give."""
 
+import functools
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -36,7 +37,9 @@ def position_columns(table: pd.DataFrame) -> Pair | None:
     """The columns that run north and east, if the table has both. Stated roles come first."""
     roles = {name: stated_for(table, name).get("role") for name in table.columns}
     stated = [name for name, role in roles.items() if role == "position"]
-    possible = [name for name, role in roles.items() if role in {"position", None}]
+    possible = [n for n, role in roles.items() if role in {"position", None} and _names_an_axis(n)]
+    if len(stated) < 2 and len(possible) < 2:
+        return None
     for patterns in (_DEGREES, _GRID, _AXES):
         if pair := _named(table, stated, patterns):
             return pair
@@ -128,6 +131,11 @@ def _named(
         for pattern in patterns
     )
     return None if north is None or east is None or north == east else (north, east)
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _names_an_axis(name: Hashable) -> bool:
+    return any(_is_called(name, pattern) for pattern in (*_DEGREES, *_GRID, *_AXES))
 
 
 def _is_called(name: Hashable, pattern: re.Pattern[str]) -> bool:

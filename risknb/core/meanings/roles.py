@@ -27,6 +27,8 @@ _CONDITION = {"condition", "cond", "rating", "bci", "pci", "health", "defect", "
 _CONDITION |= {"deterioration", "corrosion", "sufficiency", "zustand", "zustandsnote"}
 _OTHER_RATINGS = {"load", "operating", "inventory", "risk", "criticality", "consequence", "date"}
 _OTHER_RATINGS |= {"year", "pressure", "power", "priority", "hazard", "cost", "flood", "traffic"}
+# In an exported ranking or plan, the results run from `rank` and the first of these to the second.
+_EXPORTS = (("total", "flags"), ("on_plan", "settled"))
 
 
 def role_of(column: pd.Series, has_worse_end: bool) -> Role:
@@ -68,9 +70,9 @@ def roles_from_context(table: pd.DataFrame) -> dict[Hashable, Role]:
     names = table.columns.tolist()
     if len(names) > 2 and _counts_rows(table[names[0]]):
         roles[names[0]] = "identifier"
-    # An exported ranking has its results from `rank` and `total` to `flags`.
-    if {"rank", "total", "flags"} <= set(names) and names.index("total") == names.index("rank") + 1:
-        roles |= dict.fromkeys(names[names.index("rank") : names.index("flags") + 1], "result")
+    for second, last in _EXPORTS:
+        if {"rank", second, last} <= set(names) and names.index(second) == names.index("rank") + 1:
+            roles |= dict.fromkeys(names[names.index("rank") : names.index(last) + 1], "result")
     return roles
 
 
