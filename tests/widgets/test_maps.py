@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.naive_bayes import GaussianNB
 
 import risknb as rn
 from risknb.core.meanings import with_meaning
@@ -86,6 +87,14 @@ def test_a_stray_position_is_named_and_stays_off_the_map():
     assert rows.tolist() == [*range(1, 9)]
     assert "longitude −76.2° to −76.0°. 1 has no position." in caption
     assert "far from all others: 'J'" in caption
+
+
+def test_the_triages_map_leaves_a_stray_out_too():
+    bridges = rn.datasets.inspected_bridges(100)
+    bridges.loc[bridges.index[5], "longitude"] += 100
+    model = rn.attention.AveragedRules(GaussianNB()).fit(bridges)
+    dots = drawn(rn.AttentionTriage(model, bridges), "dots")
+    assert f"far from all others: {bridges.index[5]!r}" in dots["caption"]
 
 
 @pytest.mark.parametrize(
