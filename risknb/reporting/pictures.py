@@ -17,20 +17,20 @@ from risknb.core.errors import FileError, InputError
 
 Picture = Chart | Figure | Axes | Image.Image | display.Image | display.SVG | Path
 
-_SHOWN_BY_BROWSERS = {"PNG", "JPEG", "GIF", "WEBP"}
+# By Pillow's names for them. Many phones' JPEG files are "MPO".
+_SHOWN_BY_BROWSERS = {"PNG": "png", "JPEG": "jpeg", "MPO": "jpeg", "GIF": "gif", "WEBP": "webp"}
 _PRINT_DPI, _SCREEN_DPI = 192, 96
 
 
 def picture_html(item: Picture, caption: str) -> str:
     """An image element. Its caption, or else its title, describes it to a screen reader."""
-    if isinstance(item, Axes):
-        item = item.get_figure(root=True)
     title, size = "Picture", ""
     if isinstance(item, Chart):
         title, source = item.title, _address("image/png", picture(item, "png"))
-    elif isinstance(item, Figure):
+    elif isinstance(item, Figure | Axes):
+        figure: Any = item.get_figure(root=True)
         buffer = io.BytesIO()
-        item.savefig(buffer, format="png", dpi=_PRINT_DPI, bbox_inches="tight")
+        figure.savefig(buffer, format="png", dpi=_PRINT_DPI, bbox_inches="tight")
         size = f' width="{Image.open(buffer).width * _SCREEN_DPI // _PRINT_DPI}"'
         source = _address("image/png", buffer.getvalue())
     else:
@@ -70,7 +70,7 @@ def _image_address(item: Any) -> str:
 def _raster_address(content: bytes) -> str:
     image = Image.open(io.BytesIO(content))
     if image.format in _SHOWN_BY_BROWSERS:
-        return _address(Image.MIME[image.format], content)
+        return _address(f"image/{_SHOWN_BY_BROWSERS[image.format]}", content)
     return _as_png(image)
 
 
