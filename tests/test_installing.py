@@ -95,7 +95,7 @@ def without_torch(lab):
     ]:
         with pytest.raises(RuntimeError, match="pip install torch"):
             lab.run(neural)
-    for name in ["04-earthquakes"]:
+    for name in ["04-earthquakes", "05-attention"]:
         lab.close()
         lab.open(ROOT / "tutorials" / f"{name}.ipynb")
         with contextlib.suppress(PlaywrightError):  # The command fails with the cell.
