@@ -17,12 +17,18 @@ _LONGEST = 18
 class RowNames:
     """Each row's identity as text, and the name or road that goes beside it."""
 
-    def __init__(self, table: pd.DataFrame, noun: str = "row") -> None:
+    def __init__(
+        self, table: pd.DataFrame, noun: str = "row", identity: Identity | None = None
+    ) -> None:
         self._table, self._noun = table, noun
-        self.identity = Identity(table)
+        self.identity = identity or Identity(table)
         self._labels = labels = self.identity.labels
         is_bare_number = pd.api.types.is_integer_dtype(labels) and self.identity.column is None
         self._prefix = f"{labels.name or noun} " if is_bare_number else ""
+
+    def of_rows(self, rows: Integers) -> "RowNames":
+        """The same names, for the rows at some positions."""
+        return RowNames(self._table.take(rows), self._noun, self.identity.of_rows(rows))
 
     def at(self, rows: Integers) -> list[str]:
         """The identities of the rows at some positions."""
@@ -40,15 +46,14 @@ class RowNames:
         return joined or [""] * len(rows)
 
     def find(self, text: str) -> int:
-        """The position of the row with this identity, or else of the first that `matching` has."""
-        wanted = text.strip().casefold()
-        exact = self._identities.isin([wanted, self._prefix.casefold() + wanted])
-        found = np.flatnonzero(exact) if exact.any() else self.matching(text)
-        return int(found[0])
+        """The position of the first row that `matching` gives."""
+        return int(self.matching(text)[0])
 
     def matching(self, text: str) -> Integers:
-        """The positions of the rows whose identity, name or road contains a text."""
+        """The row with this identity, or else those whose identity, name or road contains it."""
         wanted = text.strip().casefold()
+        if (exact := self._identities.isin([wanted, self._prefix.casefold() + wanted])).any():
+            return np.flatnonzero(exact)
         matches = np.asarray(self._identities.str.contains(wanted, regex=False))
         for name in self.identity.name_columns:
             names = self._table[name].astype("str").str.casefold()

@@ -7,7 +7,7 @@ from risknb.core.columns import LARGEST, Flags, Floats, extremes
 _NINES = [10.0**digits - 1 for digits in range(2, 11)]
 _HIGH_CODES = frozenset([*_NINES, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9])
 _CODES = _HIGH_CODES | {-code for code in _HIGH_CODES} | {-1.0, -9.0}
-_YEARS = (1600, 2200)
+YEARS = (1600, 2200)
 _FEWEST_OTHERS = 5
 _FAR = 4
 """A number is far from the others if the gap to them is this many times their whole range."""
@@ -25,7 +25,7 @@ def suspected_codes(numbers: Floats) -> tuple[float, ...]:
     ()
     """
     lowest, highest = extremes(numbers)
-    may_be_years = lowest == 0 and _YEARS[0] <= highest <= _YEARS[1]
+    may_be_years = lowest == 0 and YEARS[0] <= highest <= YEARS[1]
     if not (may_be_years or _looks_like_code(lowest) or _looks_like_code(highest)):
         return ()
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
@@ -72,4 +72,4 @@ def _looks_like_code(number: float) -> bool:
 
 
 def _are_years(values: Floats) -> bool:
-    return bool(((values >= _YEARS[0]) & (values <= _YEARS[1]) & (values % 1 == 0)).all())
+    return bool(((values >= YEARS[0]) & (values <= YEARS[1]) & (values % 1 == 0)).all())

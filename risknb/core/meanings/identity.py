@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from risknb.core.columns import Integers, free_name
 from risknb.core.meanings.meaning import Meaning, meanings_of
 from risknb.core.meanings.names import words_of
 
@@ -53,6 +54,21 @@ class Identity:
         names = [each.column for each in self._meanings if each.role == "name"]
         names.sort(key=lambda column: column.count() < 0.9 * len(column))
         return [column.name for column in names if column.name != self.column]
+
+    def of_rows(self, rows: Integers) -> "Identity":
+        """The same identity for some of the rows, which alone might point to another column."""
+        part = Identity(self._table.take(rows))
+        part.column, part.name_columns = self.column, self.name_columns
+        return part
+
+    def put_before(self, results: pd.DataFrame, rows: Integers) -> pd.DataFrame:
+        """Results for the rows at some positions, led by any column that identifies them."""
+        if self.column is None:
+            return results
+        results = results.copy(deep=False)
+        labels = self._table[self.column].array.take(rows)
+        results.insert(0, free_name(str(self.column), results.columns), labels)
+        return results
 
     @property
     def _has_own_index(self) -> bool:

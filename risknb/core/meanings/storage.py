@@ -51,7 +51,8 @@ def keep_meanings_through_joins() -> None:
     inventory is the right-hand table. So this wraps the hook that pandas calls after each
     operation. It acts only on tables that have stated meanings, and touches no other key.
     """
-    finalize = pd.DataFrame.__finalize__
+    frames: Any = pd.DataFrame
+    finalize = frames.__finalize__
 
     @functools.wraps(finalize)
     def finalize_with_meanings(table: pd.DataFrame, other: Any, *more: Any, **named: Any) -> Any:
@@ -68,7 +69,7 @@ def keep_meanings_through_joins() -> None:
             table.attrs[KEY] = json.dumps({name: each for name, each in moved.items() if each})
         return table
 
-    pd.DataFrame.__finalize__ = finalize_with_meanings  # type: ignore[method-assign,assignment]
+    frames.__finalize__ = finalize_with_meanings
 
 
 def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> dict[str, Stated]:
