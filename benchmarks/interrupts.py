@@ -28,8 +28,9 @@ from risknb.core.progress import Progress
 from risknb.datasets.structures import shear_structure
 from risknb.mcda.acceptability import model_acceptability
 from risknb.mcda.reaching import smallest_change
-from risknb.mcda.scoring import Scores, Values
+from risknb.mcda.scoring import Scores
 from risknb.mcda.stability import stability
+from risknb.mcda.values import Values
 from risknb.reliability import FaultTree, at_least
 
 WINDOW, TICK = 4.0, 0.02

@@ -51,7 +51,7 @@ def test_an_estimator_loads_unfitted_or_fitted_to_a_matrix(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda text: text.replace('"format_version": 1', '"format_version": 99'), "newer risknb"),
+        (lambda text: text.replace('"format_version": 2', '"format_version": 99'), "newer risknb"),
         (lambda text: text[:200], "cut short"),
         (lambda text: text.replace('"score": 100.0', '"score": -1'), "invalid value model"),
         (lambda text: text.replace('"Linear"', '"os.system"'), "damaged"),

@@ -29,7 +29,11 @@ def _exercise(name: str) -> Callable[[Callable[[int], Expected]], Callable[[int]
 def _culverts(seed: int, falling: bool = True) -> tuple[pd.DataFrame, mcda.ValueModel]:
     table = datasets.culvert_inventory(300, random_state=seed)
     scores = {"lowest_rating": 100, "adt": 60, "length_m": 30}
-    return table, mcda.ValueModel.from_table(table, scores, falling=["lowest_rating"] * falling)
+    swings = [
+        mcda.Swing(column, score, falling=falling and column == "lowest_rating")
+        for column, score in scores.items()
+    ]
+    return table, mcda.ValueModel.from_table(table, [mcda.Scenario("Failure", swings)])
 
 
 @_exercise("1.1")

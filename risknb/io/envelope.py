@@ -10,7 +10,8 @@ from risknb.core.version import __version__
 from risknb.io.files import PathLike, as_path, read_bytes, write_atomically
 from risknb.io.records import Record, decode, encode
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 only adds fields, whose defaults give a file in format 1 the meaning that it had."""
 MOST_LEVELS = 200
 """How deep a saved file's lists and objects may nest."""
 _READABLE_UP_TO = 200_000  # characters; beyond that a file is data, and indenting triples it

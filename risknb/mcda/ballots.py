@@ -15,9 +15,10 @@ from risknb.core.wording import count
 from risknb.io.envelope import Saveable
 from risknb.mcda.model import ValueModel
 from risknb.mcda.ranks import TIE
-from risknb.mcda.scoring import Scores, Values
+from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
 from risknb.mcda.tree import parts
+from risknb.mcda.values import Values
 
 
 @dataclass(frozen=True)
@@ -161,10 +162,10 @@ class Consensus:
 
 
 def _form(model: ValueModel) -> Any:
-    scales = {each.column: (each.function, each.gaps) for each in model.attributes}
-    swings = {
-        (scenario.name, swing.column): (swing.falling, scales[swing.column])
-        for scenario in model.scenarios
-        for swing in scenario.swings
-    }
+    swings = {}
+    for scenario in model.scenarios:
+        for swing in scenario.swings:
+            attribute = model.attribute(swing.column)
+            scale = attribute.function, attribute.gaps
+            swings[scenario.name, swing.column] = swing.falls_with(attribute), scale
     return swings, model.reference

@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from risknb.core.checks import as_column, as_number, as_table, plain, require_columns
+from risknb.core.checks import as_column, as_number, as_table, plain
 from risknb.core.columns import Flags, Floats, Integers, numbers_of
 from risknb.core.errors import InputError, warn
+from risknb.core.meanings import column_named, measured
 from risknb.core.wording import count, listing, show
 from risknb.io.records import Record
 from risknb.mcda.knapsack import pack
@@ -41,8 +42,18 @@ class Cost(Record):
         table = as_table(table)
         if self.column is None:
             return pd.Series(self.unit_cost, table.index, name="cost")
-        require_columns(table, [self.column])
-        return pd.Series(numbers_of(table[self.column]) * self.unit_cost, table.index, name="cost")
+        amounts = measured(table[column_named(table, self.column)])
+        return pd.Series(amounts * self.unit_cost, table.index, name="cost")
+
+    def __str__(self) -> str:
+        if self.column is None:
+            return f"{show(self.unit_cost)} each"
+        return f"{show(self.column)} × {show(self.unit_cost)}"
+
+
+def as_cost(cost: Cost | Hashable) -> Cost:
+    """A cost, from itself or from the name of a column of costs."""
+    return cost if isinstance(cost, Cost) else Cost(cost)
 
 
 @dataclass(frozen=True)
@@ -53,6 +64,8 @@ class Repairs:
     benefits: Floats
     costs: Floats
     must: Flags
+    ranks: Integers | None = None
+    """The assets' ranks by risk. Without them, the benefits give the order."""
 
     @classmethod
     def of(cls, benefits: Any, costs: Any, must_fix: Any = None) -> Self:
@@ -87,11 +100,13 @@ class Repairs:
             return None
         return (
             f"The must-fix list costs {show(self.committed)}, which is "
-            f"{show(self.committed - budget)} more than the budget. Raise it, or ease a rule."
+            f"{show(self.committed - budget)} more than the budget."
         )
 
     def best(self, budget: float) -> tuple[Flags, float]:
         """The repairs that remove most, and the share more that has not been ruled out."""
+        if self.shortfall(budget):
+            return self._backlog(budget), 0.0
         chosen, free = self.must & self.priced, self._open
         room = max(budget * (1 + _ROUNDING) - self.committed, 0)
         chosen[free], unproven = pack(self.benefits[free], self.costs[free], room)
@@ -99,21 +114,41 @@ class Repairs:
 
     def top_down(self, budget: float) -> Flags:
         """The must-fix repairs, then the riskiest, until the next does not fit."""
+        if self.shortfall(budget):
+            return self._backlog(budget)
         queue, chosen = self.queue(by_value=False), np.zeros(len(self.index), dtype=bool)
         chosen[queue[self.costs[queue].cumsum() <= budget * (1 + _ROUNDING)]] = True
         return chosen
 
     def queue(self, by_value: bool) -> Integers:
-        """The must-fix repairs, then the others by benefit, or by benefit for the money."""
-        merit = self.benefits[self._open] / (self.costs[self._open] if by_value else 1)
-        rest = self._open[np.argsort(-merit, kind="stable")]
-        return np.concatenate([np.flatnonzero(self.must & self.priced), rest])
+        """The must-fix repairs by rank, then the others by rank, or by benefit for the money."""
+        rest = self._open
+        merit = self.benefits[rest] / self.costs[rest] if by_value else self._urgency[rest]
+        return np.concatenate([self._must_by_rank, rest[np.argsort(-merit, kind="stable")]])
 
     def curve(self, by_value: bool) -> pd.DataFrame:
         """The `cost` and `benefit` so far along the queue. By value, no choice lies above it."""
         queue = self.queue(by_value)
         sums = {"cost": self.costs[queue].cumsum(), "benefit": self.benefits[queue].cumsum()}
         return pd.DataFrame(sums, self.index[queue])
+
+    def _backlog(self, budget: float) -> Flags:
+        """The must-fix repairs in rank order. One that no longer fits is passed over."""
+        chosen, room = np.zeros(len(self.index), dtype=bool), budget * (1 + _ROUNDING)
+        queue = self._must_by_rank
+        for row, cost in zip(queue.tolist(), self.costs[queue].tolist(), strict=True):
+            if cost <= room:
+                chosen[row], room = True, room - cost
+        return chosen
+
+    @cached_property
+    def _urgency(self) -> Floats:
+        return self.benefits if self.ranks is None else -self.ranks.astype(np.float64)
+
+    @cached_property
+    def _must_by_rank(self) -> Integers:
+        rows = np.flatnonzero(self.must & self.priced)
+        return rows[np.argsort(-self._urgency[rows], kind="stable")]
 
     @cached_property
     def _open(self) -> Integers:
@@ -135,7 +170,9 @@ def select_within_budget(
     if lacking := repairs.unpriced(repairs.must):
         raise InputError(f"The must-fix list has no cost for {lacking}. Give each one.")
     if shortfall := repairs.shortfall(budget):
-        raise InputError(shortfall)
+        raise InputError(
+            f"{shortfall} Raise it, ease a rule, or have ValueModel.fund work down the list."
+        )
     if lacking := repairs.unpriced():
         warn(f"The cost is missing or not above 0 for {lacking}. They are left out, not free.")
     chosen, unproven = repairs.best(budget)

@@ -1,6 +1,6 @@
 """Ranking clusters by their profiles, and finding the risky assets that a profile hides."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Protocol
 
@@ -9,11 +9,13 @@ import pandas as pd
 
 from risknb.core.columns import Flags, Floats, free_name, kind_of
 from risknb.core.errors import InputError
+from risknb.core.meanings import column_named
+from risknb.mcda.attribute import Attribute
 from risknb.mcda.model import ValueModel
-from risknb.mcda.scoring import Scores, Values
+from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
-from risknb.mcda.tree import Attribute
 from risknb.mcda.value_functions import Categorical
+from risknb.mcda.values import Values
 
 
 class Clustered(Protocol):
@@ -51,26 +53,23 @@ class Groups:
 
     def __init__(self, clustering: Clustered) -> None:
         self._table, self._profiles = clustering.table, clustering.profiles
+        self._profiles.attrs = self._table.attrs  # A cap or a blank means the same in a profile.
         self.names = self._profiles.index
         self.codes = self.names.get_indexer(pd.Index(clustering.labels))
         self.sizes = np.bincount(self.codes)
-        self._coded: list[Attribute] = []
+        self._coded: list[Hashable] = []
         self._values = Values(self._profiles)
 
     def values(self, attributes: Sequence[Attribute]) -> Values:
         """The profiles. Numbers that stand for states get their mode; a median may be no state."""
-        coded = [
-            attribute
-            for attribute in attributes
-            if isinstance(attribute.function, Categorical)
-            and self._profiles[attribute.column].dtype == np.float64
-            and kind_of(self._table[attribute.column]) == "numeric"
-        ]
+        with_states = (each for each in attributes if isinstance(each.function, Categorical))
+        names = (column_named(self._table, each.column) for each in with_states)
+        coded = [name for name in names if kind_of(self._table[name]) == "numeric"]
         if coded != self._coded:
             profiles = self._profiles.copy()
-            for attribute in coded:
-                members = self._table[attribute.column].groupby(self.codes)
-                profiles[attribute.column] = members.agg(lambda held: held.mode().min()).to_numpy()
+            for name in coded:
+                members = self._table[name].groupby(self.codes)
+                profiles[name] = members.agg(lambda held: held.mode().min()).to_numpy()
             self._coded, self._values = coded, Values(profiles)
         return self._values
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from risknb.core.errors import InputError
 from risknb.core.wording import listing
-from risknb.mcda.tree import Attribute, Scenario, Swing, find
+from risknb.mcda.attribute import Attribute
+from risknb.mcda.tree import Scenario, Swing, find
 from risknb.mcda.value_functions import Clipped, Curve, ValueFunction
 from risknb.mcda.weights import rank_order_centroid
 
@@ -88,9 +89,12 @@ class Editable:
         return self._with(reference=profiles)
 
     def with_gaps(self, column: Hashable, gaps: str) -> Self:
-        """Another rule for an attribute's gaps: "worst", "middle" or "best"."""
-        attribute = replace(self.attribute(column), gaps=gaps)
-        return self._with(attributes=_put(self.attributes, "column", column, attribute))
+        """Another rule for an attribute's gaps: "mean", "worst", "middle" or "best"."""
+        return self.with_attribute(replace(self.attribute(column), gaps=gaps))
+
+    def with_attribute(self, attribute: Attribute) -> Self:
+        """An attribute in place of its column's. No score changes, whatever its range."""
+        return self._with(attributes=_put(self.attributes, "column", attribute.column, attribute))
 
     def with_function(self, column: Hashable, function: ValueFunction) -> Self:
         """Another value function for an attribute.
@@ -98,9 +102,11 @@ class Editable:
         A swing score is the worth of a whole range. So if the range changes, the attribute's scores
         and the ratings of its scenarios are rescaled to keep every trade-off: a wider linear scale
         changes no rank. Clipped scales cover all assets at any range, and keep their scores.
+
+        A `Categorical` or `Piecewise` function replaces a direction that applied by itself.
         """
         old = self.attribute(column)
-        attributes = _put(self.attributes, "column", column, replace(old, function=function))
+        attributes = _put(self.attributes, "column", column, old.with_function(function))
         factor = swing_factor(old.function, function)
         scenarios = [
             _rescaled(each, column, factor, rerate=self.reference is None)

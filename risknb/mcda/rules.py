@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from risknb.core.checks import as_choice, as_number, as_table, names_in, plain, require_columns
-from risknb.core.columns import NOT_APPLICABLE, Flags, dates_of, kind_of, numbers_of, states_of
+from risknb.core.checks import as_choice, as_number, as_table, names_in, plain
+from risknb.core.columns import LARGEST, Flags, dates_of, kind_of, states_of
 from risknb.core.errors import InputError, unknown
+from risknb.core.meanings import column_named, meaning_of, measured
 from risknb.core.wording import show
 from risknb.io.records import Record
 
@@ -28,7 +29,7 @@ _TESTS: dict[str, tuple[Any, str]] = {
 class Rule(Record):
     """A column, one of ==, !=, <, <=, >, >=, and a value. It is data: nothing in it is evaluated.
 
-    A gap meets no rule. Ordered categories compare by their order.
+    An unknown entry meets no rule. States that have an order compare by it.
 
     >>> Rule("rating", "<=", 4).matches({"rating": [3, 7, None]}).tolist()
     [True, False, False]
@@ -48,14 +49,15 @@ class Rule(Record):
     def matches(self, table: Any) -> pd.Series:
         """Whether each asset meets the rule."""
         table = as_table(table)
-        require_columns(table, [self.column])
-        return pd.Series(self._met(table[self.column]), table.index, name=str(self))
+        column = table[column_named(table, self.column)]
+        return pd.Series(self._met(column), table.index, name=str(self))
 
     def _met(self, column: pd.Series) -> Flags:
         test, kind = _TESTS[self.comparison][0], kind_of(column)
         if kind == "numeric":
-            numbers = numbers_of(column)
+            numbers = measured(column)
             limit = as_number(self.value, f"The value that {self.column!r} is compared with")
+            limit = _as_stored(limit, column)
             return np.asarray(test(numbers, limit) & ~np.isnan(numbers))
         if kind == "date":
             try:
@@ -68,17 +70,32 @@ class Rule(Record):
         states = [False, True] if kind == "binary" and not states else states
         if self.value not in states and not (kind == "binary" and isinstance(self.value, bool)):
             raise unknown(f"state of {self.column!r} called", self.value, states)
+        meaning = meaning_of(column)
         if self.comparison in {"==", "!="}:
-            met = [test(state, self.value) for state in states]
-        elif kind == "ordinal":
-            limit = states.index(self.value)
-            met = [test(at, limit) and state != NOT_APPLICABLE for at, state in enumerate(states)]
+            judged = [state == self.value or state not in meaning.unknown for state in states]
+            met = [
+                test(state, self.value) and is_judged
+                for state, is_judged in zip(states, judged, strict=True)
+            ]
+        elif self.value in meaning.order:
+            places = {state: place for place, state in enumerate(meaning.order)}
+            met = [state in places and test(places[state], places[self.value]) for state in states]
         else:
-            raise InputError(f"The states of {self.column!r} have no order. Compare with == or !=.")
+            raise InputError(
+                f"The states of {self.column!r} have no order that holds {self.value!r}. "
+                "Compare with == or !=."
+            )
         return np.array([*met, False], dtype=bool)[codes]
 
     def __str__(self) -> str:
         return f"{show(self.column)} {_TESTS[self.comparison][1]} {show(self.value)}"
+
+
+def _as_stored(number: float, column: pd.Series) -> float:
+    """A number as the column would hold it. In single precision, 0.1 is a little over 0.1."""
+    dtype = getattr(column.dtype, "numpy_dtype", column.dtype)
+    is_single = dtype == np.dtype(np.float32) and abs(number) <= LARGEST
+    return float(np.float32(number)) if is_single else number
 
 
 def as_rules(rules: Any) -> tuple[Rule, ...]:

@@ -7,7 +7,7 @@ import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,11 @@ class ValueFunction(Record, ABC):
         """The entries with the lowest and the highest value: where the swing starts and ends."""
 
     @property
+    def value_range(self) -> tuple[float, float]:
+        """The values at those ends."""
+        return 0.0, 1.0
+
+    @property
     def is_flat(self) -> bool:
         """Whether everything has the same value, so that the attribute adds nothing."""
         start, end = self.ends
@@ -57,6 +62,9 @@ class ValueFunction(Record, ABC):
 
 class Curve(ValueFunction):
     """A value function of a number, on the scale from `low` to `high`."""
+
+    always_rises: ClassVar[bool] = True
+    """Whether every function of this shape runs from 0 up to 1, so that it states no direction."""
 
     @property
     @abstractmethod
@@ -149,6 +157,8 @@ class Piecewise(Curve):
     array([0.4, 0.9])
     """
 
+    always_rises = False
+
     points: Sequence[tuple[float, float]]
 
     def __post_init__(self) -> None:
@@ -168,6 +178,12 @@ class Piecewise(Curve):
     def ends(self) -> tuple[float, float]:
         """The numbers with the lowest and the highest value."""
         return _extremes(dict(self.points))
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        """The lowest and the highest value of a point."""
+        values = [value for _, value in self.points]
+        return min(values), max(values)
 
     def at(self, numbers: Floats) -> Floats:
         """The values at some numbers."""
@@ -200,6 +216,11 @@ class Categorical(ValueFunction):
     def ends(self) -> tuple[Any, Any]:
         """The states with the lowest and the highest value."""
         return _extremes(self.values)
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        """The lowest and the highest value of a state."""
+        return min(self.values.values()), max(self.values.values())
 
     def state_for(self, entry: Hashable) -> Hashable | None:
         """The state that a table's entry stands for, if there is one."""

@@ -64,7 +64,7 @@ def test_a_file_opens_in_its_widget_whatever_its_name(lab, kind, request):
     lab.command("filebrowser:refresh")
     lab.page.locator(".jp-DirListing-item", has_text=name).click(button="right")
     lab.page.get_by_role("menuitem", name="Explore with risknb").click()
-    words = {"csv": "48 assets", "NBI": "design_type", "bif": "25.0%", "xml": "28.0% chance"}[kind]
+    words = {"csv": "48 assets", "NBI": "design type", "bif": "25.0%", "xml": "28.0% chance"}[kind]
     expect(lab.page.locator(".jp-Notebook:visible .risknb").last).to_contain_text(
         words, timeout=90_000
     )

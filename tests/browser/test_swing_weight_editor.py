@@ -49,7 +49,9 @@ def test_from_an_inventory_to_a_ranking_in_a_variable_and_back(lab, name, reques
     assert lab.value("[len(ranking), ranking.cluster.nunique()]") == [size, 7]
     lab.run(
         "rest = table[columns[1:]]\n"
-        "expected = ((rest - rest.min()) / (rest.max() - rest.min())).fillna(1).mean(axis=1)"
+        "top = rest.where(rest.ne(199) | (rest.columns != 'detour_km')).max()  # 199 km is a cap.\n"
+        "scaled = ((rest - rest.min()) / (top - rest.min())).clip(upper=1)\n"
+        "expected = scaled.fillna(scaled.mean()).mean(axis=1)"
     )
     assert lab.value("(ranking.total - expected).abs().max(skipna=False)") < 1e-12
     top = editor.get_by_role("option").first.locator(".rn-total")
@@ -63,18 +65,20 @@ def test_from_an_inventory_to_a_ranking_in_a_variable_and_back(lab, name, reques
 def test_a_model_is_built_shaped_explained_and_exported(lab):
     view = lab.show("table = rn.datasets.culvert_inventory()\nw = rn.SwingWeightEditor(table)\nw")
     assert serious_findings(view) == []
-    view.get_by_role("button", name="adt").click()
+    view.get_by_role("button", name="daily traffic").click()
     view.get_by_role("button", name="Log", exact=True).click()
     lab.until("isinstance(w.model.attribute('adt').function, rn.mcda.Log)")
     view.get_by_role("button", name="Add attribute").click()
-    view.get_by_role("button", name="culvert_rating").click()
+    view.get_by_role("button", name="culvert condition").click()
     expect(view).to_contain_text("Satisfactory")
-    view.get_by_role("button", name="falls with it").click()
-    view.get_by_label("Swing score of culvert rating, typed").fill("80")
+    expect(view.get_by_role("button", name="falls with it")).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    view.get_by_label("Swing score of culvert condition, typed").fill("80")
     lab.page.keyboard.press("Enter")
     lab.until("w.model.scenarios[0].swing('culvert_rating').score == 80")
-    view.get_by_label("Move culvert rating").press("ArrowUp")
-    lab.until("[(s.score, s.falling) for s in w.model.scenarios[0].ordered][0] == (100, True)")
+    view.get_by_label("Move culvert condition").press("ArrowUp")
+    lab.until("w.model.scenarios[0].swing('culvert_rating').score == 100")
 
     view.get_by_role("option").first.click()
     expect(view.locator(".rn-why")).to_contain_text("rank 1 of 3,000")
@@ -82,8 +86,30 @@ def test_a_model_is_built_shaped_explained_and_exported(lab):
     with lab.page.expect_download() as download:
         view.get_by_role("button", name="Excel").click()
     download.value.save_as(lab.folder / "ranking.xlsx")
-    exported = rn.read_table(lab.folder / "ranking.xlsx", index="structure_number")
+    exported = rn.read_table(lab.folder / "ranking.xlsx", sheet="Ranking", index="structure_number")
     assert exported.index.tolist() == lab.value("w.ranking.index")
+
+
+def test_up_means_riskier_in_a_falling_swing(lab):
+    view = lab.show(
+        "table = rn.with_meaning({'rating': range(10), 'state': ['Good', 'Fair', 'Poor', 'Fair', 'Good'] * 2},"
+        " 'rating', worse='low')\n"
+        "w = rn.SwingWeightEditor(table)\nw"
+    )
+    view.get_by_role("button", name="rating").click()
+    view.get_by_role("button", name="Points").click()
+    lab.until("isinstance(w.model.attribute('rating').function, rn.mcda.Piecewise)")
+    handles = view.locator(".rn-handle")
+    expect(handles).to_have_count(5)
+    assert handles.first.bounding_box()["y"] < handles.last.bounding_box()["y"]
+    handles.last.press("ArrowUp")
+    lab.until("abs(w.ranking.total[9] - 0.05) < 1e-9")
+
+    view.get_by_role("button", name="Add attribute").click()
+    view.get_by_role("button", name="state", exact=True).click()
+    expect(slider_in(view, "Risk of Poor")).to_have_value("1")
+    lab.drag(slider_in(view, "Risk of Fair"), to=1)
+    lab.until("w.model.contributions(table).state.round(2).tolist()[:3] == [0, 0.33, 0.33]")
 
 
 def test_an_asset_selected_before_the_editor_is_shown_is_in_view(lab):

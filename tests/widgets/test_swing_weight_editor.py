@@ -107,9 +107,20 @@ def test_the_export_has_ranks_flags_and_the_assets_own_text(tmp_path):
     editor = rn.SwingWeightEditor(table, ValueModel.from_table(table, {"=1+1": 1}))
     sheet = openpyxl.load_workbook(editor.export(tmp_path / "ranking.xlsx")).active
     assert list(sheet.values) == [
-        ("row", "rank", "total", "Failure", "flags", "=1+1", "total_"),
-        ("008", 1, 1, 1, "=1+1 missing, counted as worst", None, "b"),
-        ("009", 1, 1, 1, "", 3, "c"),
-        ("007", 3, 0, 0, "", 1, "=A1"),
+        (
+            "row",
+            "rank",
+            "total",
+            "Failure",
+            "lowest",
+            "highest",
+            "needs_data",
+            "flags",
+            "=1+1",
+            "total_",
+        ),
+        ("009", 1, 1, 1, 1, 1, False, "", 3, "c"),
+        ("008", 2, 0.5, 0.5, 0, 1, True, "=1+1 missing, counted as mean", None, "b"),
+        ("007", 3, 0, 0, 0, 0, False, "", 1, "=A1"),
     ]
     assert all(cell.data_type != "f" for row in sheet for cell in row)

@@ -75,7 +75,8 @@ def test_a_rule_lists_an_asset_and_funds_it_first():
     problems = analysis(editor)["problems"]
     assert "costs 2, which is 1 more" in problems[0]
     assert "1 asset ('d')" in problems[1]
-    assert editor.funding is None
+    with pytest.warns(rn.RisknbWarning, match="1 more than the budget"):
+        assert not editor.funding["funded"].any()
 
 
 def test_ballots_reach_neither_the_screen_nor_the_export_until_revealed(tmp_path):

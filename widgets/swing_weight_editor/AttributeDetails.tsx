@@ -2,7 +2,7 @@ import { Button, Choice } from "../shared/controls";
 import { css, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Slider } from "../shared/Slider";
-import { CurveEditor } from "./CurveEditor";
+import { asRisk, CurveEditor } from "./CurveEditor";
 import type { CurveFunction, StatesFunction, Swing } from "./parts";
 
 interface Props {
@@ -17,18 +17,7 @@ export function AttributeDetails({ scenario, swing, opened }: Props) {
   const { column } = swing;
   return (
     <div class="rn-details">
-      <div class="rn-setting">
-        <span>Risk</span>
-        <Choice
-          label="Direction"
-          value={swing.falling}
-          options={[
-            [false, "rises with it"],
-            [true, "falls with it"],
-          ]}
-          onChange={(falling) => link.act("swing", { scenario, column, falling })}
-        />
-      </div>
+      <Direction {...{ scenario, swing, opened }} />
       <div class="rn-setting">
         <span>Affects</span>
         <Choice
@@ -43,9 +32,9 @@ export function AttributeDetails({ scenario, swing, opened }: Props) {
         />
       </div>
       {opened.shape === "categorical" ? (
-        <States {...{ opened }} />
+        <States {...{ opened }} falling={swing.falling} />
       ) : (
-        <CurveEditor {...{ opened }} />
+        <CurveEditor {...{ opened }} falling={swing.falling} />
       )}
       {opened.missing > 0 && (
         <div class="rn-setting">
@@ -54,6 +43,7 @@ export function AttributeDetails({ scenario, swing, opened }: Props) {
             label="How a missing entry counts"
             value={opened.gaps}
             options={[
+              ["mean", "mean"],
               ["worst", "worst"],
               ["middle", "middle"],
               ["best", "best"],
@@ -78,13 +68,37 @@ export function AttributeDetails({ scenario, swing, opened }: Props) {
   );
 }
 
-function States({ opened }: { opened: StatesFunction }) {
+/** The assets that lead in each direction. A click on the other end flips it. */
+function Direction({ scenario, swing, opened }: Props) {
+  const link = useLink();
+  return (
+    <fieldset class="rn-ends" aria-label="Direction" disabled={link.frozen}>
+      {[false, true].map((falling, at) => (
+        <button
+          type="button"
+          key={at}
+          aria-pressed={falling === swing.falling}
+          onClick={() => link.act("swing", { scenario, column: swing.column, falling })}
+        >
+          <b>Risk {falling ? "falls" : "rises"} with it</b>
+          {opened.ends[at]?.map(([entry, name]) => (
+            <span key={name} class="rn-cut" title={`${entry}: ${name}`}>
+              {entry} <span class="rn-muted">{name}</span>
+            </span>
+          ))}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+function States({ opened, falling }: { opened: StatesFunction; falling: boolean }) {
   const most = Math.max(...opened.states.map(({ count }) => count), 1);
   return (
     <div class="rn-states">
       <span class="rn-note">State</span>
       <span class="rn-note">Assets</span>
-      <span class="rn-note">Value, 0 to 1</span>
+      <span class="rn-note">Risk, 0 to 1</span>
       {opened.states.map(({ name, value, count }, state) => (
         <div key={state}>
           <span class="rn-cut" title={name}>
@@ -94,11 +108,11 @@ function States({ opened }: { opened: StatesFunction }) {
             {whole(count)}
           </span>
           <Slider
-            label={`Value of ${name}`}
-            value={value}
+            label={`Risk of ${name}`}
+            value={asRisk(value, falling)}
             max={1}
             step={0.05}
-            gesture={["state", { column: opened.column, state }, "value"]}
+            gesture={["state", { column: opened.column, state, falling }, "value"]}
           />
         </div>
       ))}

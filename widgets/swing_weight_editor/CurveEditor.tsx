@@ -14,14 +14,19 @@ const ARROWS: Record<string, Point> = {
   ArrowDown: [0, -1],
 };
 
+/** Up is always riskier, so a falling swing's values are drawn from the top. */
+export const asRisk = (value: number, falling: boolean) =>
+  falling ? +(1 - value).toFixed(6) : value;
+
 /** A numeric value function over its data's histogram, with handles on its ends or points. */
-export function CurveEditor({ opened }: { opened: CurveFunction }) {
+export function CurveEditor({ opened, falling }: { opened: CurveFunction; falling: boolean }) {
   const link = useLink();
   const [ref, width] = useWidth<HTMLDivElement>();
   const { column, shape, domain, bins, beyond } = opened;
   const isPiecewise = shape === "piecewise";
   const x = scaleLinear(domain, [44, Math.max(width - 14, 45)]);
   const y = scaleLinear([0, 1], [HEIGHT - 36, 10]);
+  const heightOf = (value: number) => y(asRisk(value, falling));
   const [span, tallest] = [domain[1] - domain[0], Math.max(...bins, 1)];
   const grain = 10 ** Math.floor(Math.log10(span / 100));
   const key = `curve${column}`;
@@ -60,7 +65,7 @@ export function CurveEditor({ opened }: { opened: CurveFunction }) {
       ({ clientX, clientY }) => {
         points = movedTo(at, [
           clamp(x.invert(clientX - box.left), ...domain),
-          y.invert(clientY - box.top),
+          asRisk(y.invert(clientY - box.top), falling),
         ]);
         send(points, true);
       },
@@ -70,7 +75,10 @@ export function CurveEditor({ opened }: { opened: CurveFunction }) {
 
   function onKeyDown(event: KeyboardEvent, at: number, [number, value]: Point) {
     const arrow = ARROWS[event.key];
-    if (arrow) send(movedTo(at, [number + (arrow[0] * span) / 50, value + arrow[1] * 0.05]));
+    if (arrow)
+      send(
+        movedTo(at, [number + (arrow[0] * span) / 50, value + arrow[1] * (falling ? -0.05 : 0.05)]),
+      );
     else if (event.key === "Delete" && isPiecewise && handles.length > 2)
       send(handles.toSpliced(at, 1));
     else return;
@@ -114,7 +122,7 @@ export function CurveEditor({ opened }: { opened: CurveFunction }) {
             xTicks={x.ticks(4)}
             yTicks={[0, 0.5, 1]}
             xLabel={opened.axis}
-            yLabel="value"
+            yLabel="risk"
           />
           {bins.map((count, at) => {
             // Even one far outlier stays visible.
@@ -133,7 +141,9 @@ export function CurveEditor({ opened }: { opened: CurveFunction }) {
           })}
           <svg height={y(0) + 2} aria-hidden="true">
             <polyline
-              points={opened.curve.map(([number, value]) => `${x(number)},${y(value)}`).join(" ")}
+              points={opened.curve
+                .map(([number, value]) => `${x(number)},${heightOf(value)}`)
+                .join(" ")}
             />
           </svg>
         </svg>
@@ -142,8 +152,8 @@ export function CurveEditor({ opened }: { opened: CurveFunction }) {
             type="button"
             key={at}
             class="rn-handle"
-            style={{ left: `${x(point[0])}px`, top: `${y(point[1])}px` }}
-            aria-label={`Point at ${point[0]}, value ${point[1]}. Arrow keys move it`}
+            style={{ left: `${x(point[0])}px`, top: `${heightOf(point[1])}px` }}
+            aria-label={`Point at ${point[0]}, risk ${asRisk(point[1], falling)}. Arrow keys move it`}
             title={isPiecewise ? "Drag to move; Delete removes" : "Drag to change the scale"}
             disabled={link.frozen}
             onPointerDown={(press) => carry(press, at)}

@@ -19,6 +19,7 @@ export function Explanation({ why }: { why: Why }) {
           />
         </div>
       </div>
+      {why.beside && <div class="rn-muted">{why.beside}</div>}
       <div>{why.sentences.join(" ")}</div>
       <div class="rn-reasons">
         <div class="rn-note">

@@ -14,8 +14,10 @@ export function RankingList({ ranking, selected, colourOf }: Props) {
   const size = useLink().frozen ? rows.length : ranking.size;
   return (
     <div
-      class="rn-table rn-computed"
-      style={{ "--digits": whole(ranking.size).length, "--name": ranking.nameLength }}
+      class={
+        rows[0]?.beside === undefined ? "rn-table rn-computed" : "rn-table rn-named rn-computed"
+      }
+      style={{ "--digits": whole(ranking.ranked).length, "--name": ranking.nameLength }}
     >
       <div class="rn-row rn-note rn-column-heads">
         <span class="rn-rank">#</span>
@@ -44,9 +46,12 @@ export function RankingList({ ranking, selected, colourOf }: Props) {
           <i class="rn-mark">○</i> dominated
         </span>
         {ranking.level === "clusters" && <span>└─┘ its members’ range</span>}
+        {ranking.level === "assets" && rows[0]?.lowest !== undefined && (
+          <span>└─┘ what gaps allow</span>
+        )}
         {ranking.remarks.length > 0 && (
           <span>
-            <i class="rn-mark rn-warning">!</i> see below
+            <i class="rn-mark rn-warning">!</i> see the remarks
           </span>
         )}
         {size < ranking.size && (
@@ -69,7 +74,7 @@ function Cells({ row, ranking, colourOf }: Omit<Props, "selected"> & { row: Row 
     return `${colourOf(slot)} 0 ${share(reach)}`;
   });
   const warnings = [
-    row.flagged && "Has an entry that is missing or beyond its scale",
+    row.flagged && "Has an entry that is missing, beyond its scale or in doubt",
     hidden &&
       (members ? `Hides ${hidden} of the riskiest assets` : "Hidden by its cluster’s median"),
   ].filter(Boolean);
@@ -77,13 +82,26 @@ function Cells({ row, ranking, colourOf }: Omit<Props, "selected"> & { row: Row 
     <>
       <span class="rn-rank">{whole(rank)}</span>
       <span class="rn-name">
-        <span class="rn-cut" title={name}>
-          {name}
+        <span class="rn-identity rn-cut" title={name}>
+          {row.short ?? name}
         </span>
+        {row.beside && (
+          <span class="rn-beside rn-cut rn-note" title={row.beside}>
+            {row.beside}
+          </span>
+        )}
         {members !== undefined && <span class="rn-note">×{whole(members)}</span>}
         {row.must && (
           <span class="rn-tag" title="A must-fix rule applies">
             fix
+          </span>
+        )}
+        {row.funded && (
+          <span
+            class={ranking.isFundingStale ? "rn-tag rn-funded rn-stale" : "rn-tag rn-funded"}
+            title="The budget funds its repair"
+          >
+            funded
           </span>
         )}
         {row.dominated && (
@@ -107,7 +125,7 @@ function Cells({ row, ranking, colourOf }: Omit<Props, "selected"> & { row: Row 
         class="rn-bar"
         style={{ backgroundImage: `linear-gradient(90deg,${stops},transparent 0)` }}
       >
-        {members !== undefined && (
+        {(members !== undefined || highest > lowest) && (
           <i style={{ left: share(lowest), width: share(highest - Math.max(lowest, 0)) }} />
         )}
       </span>

@@ -1,10 +1,13 @@
 import { Choice, ExportButtons, SearchField } from "../shared/controls";
-import { colour } from "../shared/format";
+import { colour, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Legend } from "../shared/marks";
 import { Explanation } from "./Explanation";
-import type { Ranking, Why } from "./parts";
+import type { Ranking, View, Why } from "./parts";
 import { RankingList } from "./RankingList";
+import { Remarks } from "./Remarks";
+
+const VIEWS = { all: "All", funded: "Funded", "must-fix": "Must-fix", "needs data": "Need data" };
 
 interface Props {
   ranking: Ranking;
@@ -14,7 +17,7 @@ interface Props {
 
 export function RankingPanel({ ranking, why, hasClusters }: Props) {
   const link = useLink();
-  const { level, split, legend, remarks } = ranking;
+  const { level, split, legend, remarks, view, views } = ranking;
   return (
     <div class="rn-ranking">
       <div class="rn-heading">
@@ -34,9 +37,26 @@ export function RankingPanel({ ranking, why, hasClusters }: Props) {
           <SearchField label="Find an asset" onFind={(text) => link.act("find", { text })} />
         )}
       </div>
+      <Remarks remarks={remarks.filter(({ urgent }) => urgent)} />
+      {views.length > 0 && (
+        <div class="rn-views">
+          <Choice<View>
+            label="Assets in the list"
+            value={view}
+            options={[
+              ["all", "All"],
+              ...views.map(([name, size]): [View, string] => [
+                name,
+                `${VIEWS[name]} (${whole(size)})`,
+              ]),
+            ]}
+            onChange={(next) => link.act("set", { view: next })}
+          />
+        </div>
+      )}
       <Legend names={legend} colourOf={(slot) => partColour(split, slot)} />
       <RankingList
-        key={level}
+        key={level + view}
         {...{ ranking }}
         selected={why?.id ?? null}
         colourOf={(slot) => partColour(split, slot)}
@@ -56,13 +76,7 @@ export function RankingPanel({ ranking, why, hasClusters }: Props) {
         </div>
       )}
       {why && <Explanation why={why} />}
-      {remarks.length > 0 && (
-        <ul class="rn-remarks rn-note rn-computed">
-          {remarks.map((remark) => (
-            <li key={remark}>{remark}</li>
-          ))}
-        </ul>
-      )}
+      <Remarks remarks={remarks.filter(({ urgent }) => !urgent)} />
     </div>
   );
 }

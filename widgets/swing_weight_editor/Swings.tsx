@@ -6,6 +6,7 @@ import { Icon } from "../shared/Icon";
 import { useLink } from "../shared/link";
 import { Slider } from "../shared/Slider";
 import { AttributeDetails } from "./AttributeDetails";
+import { Candidates } from "./Candidates";
 import type { Parts, Scenario } from "./parts";
 import type { BandOf } from "./workshop/parts";
 
@@ -31,7 +32,9 @@ export function Swings({ scenario, candidates, opened, bandOf }: Props) {
   const swings = scenario.swings.toSorted(
     (a, b) => order.indexOf(a.column) - order.indexOf(b.column),
   );
-  const unused = candidates.filter(({ column }) => !byScore.includes(column));
+  const hasUnused = candidates.some(({ columns }) =>
+    columns.some(({ column }) => !byScore.includes(column)),
+  );
 
   // Moving a row in the document would take the keyboard's focus from it.
   const focused = document.activeElement as HTMLElement | null;
@@ -147,7 +150,7 @@ export function Swings({ scenario, candidates, opened, bandOf }: Props) {
         })}
       </ol>
       <div class="rn-line-of">
-        {unused.length > 0 && <AddAttribute {...{ unused }} scenario={scenario.name} />}
+        {hasUnused && <AddAttribute {...{ candidates }} used={byScore} scenario={scenario.name} />}
         {swings.length > 1 && (
           <Button
             label="Rank-order-centroid scores, from the order alone"
@@ -161,8 +164,13 @@ export function Swings({ scenario, candidates, opened, bandOf }: Props) {
   );
 }
 
-/** A list of buttons: a <select> would add a column at each arrow key. */
-function AddAttribute({ unused, scenario }: { unused: Parts["candidates"]; scenario: string }) {
+interface AddProps {
+  candidates: Parts["candidates"];
+  used: number[];
+  scenario: string;
+}
+
+function AddAttribute({ candidates, used, scenario }: AddProps) {
   const link = useLink();
   const [isOpen, setOpen] = useState(false);
   const holder = useRef<HTMLDivElement>(null);
@@ -177,12 +185,8 @@ function AddAttribute({ unused, scenario }: { unused: Parts["candidates"]; scena
         Add attribute
       </Button>
       {isOpen && (
-        <div ref={holder} class="rn-line-of rn-unused">
-          {unused.map(({ column, name }) => (
-            <Button key={column} onClick={() => add(column)}>
-              {name}
-            </Button>
-          ))}
+        <div ref={holder} class="rn-unused">
+          <Candidates topics={candidates} {...{ used }} onChoose={add} />
         </div>
       )}
     </>

@@ -1,11 +1,12 @@
 import { useState } from "preact/hooks";
-import { Button } from "../shared/controls";
 import { Frame } from "../shared/Frame";
 import { useLink } from "../shared/link";
 import { mount } from "../shared/mount";
+import { Candidates } from "./Candidates";
 import type { Parts } from "./parts";
 import { RankingPanel } from "./RankingPanel";
 import { Scenarios } from "./Scenarios";
+import { Scope } from "./Scope";
 import { Swings } from "./Swings";
 import { ValueTree } from "./ValueTree";
 import { BallotForm } from "./workshop/BallotForm";
@@ -13,7 +14,7 @@ import { bandsOf } from "./workshop/Stability";
 import { Tabs } from "./workshop/Tabs";
 
 function SwingWeightEditor({ parts }: { parts: Parts }) {
-  const { about, candidates, tree, ranking, why, workshop, analysis } = parts;
+  const { about, candidates, tree, ranking, why, workshop, analysis, columns, meanings } = parts;
   const [isVoting, setVoting] = useState(false);
   const bandOf = bandsOf(workshop, analysis);
   const [position, choose] = useState(0);
@@ -27,6 +28,7 @@ function SwingWeightEditor({ parts }: { parts: Parts }) {
 
   return (
     <Frame name="rn-editor" summary={about.summary} hint={hint}>
+      {!isVoting && <Scope {...{ about, columns, meanings }} />}
       {tree && isVoting ? (
         <BallotForm
           scenarios={tree.scenarios}
@@ -43,7 +45,11 @@ function SwingWeightEditor({ parts }: { parts: Parts }) {
             </div>
             <RankingPanel {...{ ranking, why }} hasClusters={about.hasClusters} />
           </div>
-          <Tabs {...{ workshop, analysis, why }} reach={parts.reach} vote={() => setVoting(true)} />
+          <Tabs
+            {...{ workshop, analysis, why, columns }}
+            reach={parts.reach}
+            vote={() => setVoting(true)}
+          />
         </>
       ) : (
         <Start candidates={candidates} />
@@ -62,17 +68,10 @@ function Start({ candidates }: Pick<Parts, "candidates">) {
           ? "Choose the attribute that matters most. You can add the others next."
           : "This table has no column of numbers, yes/no or a few states in which the assets differ."}
       </span>
-      <div class="rn-line-of">
-        {candidates.map(({ column, name }) => (
-          <Button
-            key={column}
-            icon="plus"
-            onClick={() => link.act("add_swing", { scenario: null, column })}
-          >
-            {name}
-          </Button>
-        ))}
-      </div>
+      <Candidates
+        topics={candidates}
+        onChoose={(column) => link.act("add_swing", { scenario: null, column })}
+      />
     </div>
   );
 }
@@ -80,6 +79,8 @@ function Start({ candidates }: Pick<Parts, "candidates">) {
 const { live, snapshot } = mount(SwingWeightEditor, [
   "about",
   "candidates",
+  "columns",
+  "meanings",
   "tree",
   "ranking",
   "why",

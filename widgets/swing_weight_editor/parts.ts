@@ -1,5 +1,6 @@
 // What risknb/widgets/swing_weight_editor draws.
 
+import type { ColumnMeaning } from "../shared/Meanings";
 import type { Later } from "../shared/wire";
 import type { Workshop } from "./workshop/parts";
 
@@ -30,6 +31,9 @@ export interface Scenario {
 export interface Row {
   id: number;
   name: string;
+  /** The name for a narrow list, and the asset's own name or road. */
+  short?: string;
+  beside?: string;
   rank: number;
   move: number;
   total: number;
@@ -37,14 +41,31 @@ export interface Row {
   dominated: boolean;
   flagged: boolean;
   must?: boolean;
+  funded?: boolean;
   /** Whether an asset is hidden by its cluster, or how many a cluster hides. */
   hidden?: boolean | number;
   members?: number;
+  /** The range of a cluster's members, or of what an asset's unknown entries allow. */
   lowest?: number;
   highest?: number;
 }
 
+export interface Remark {
+  text: string;
+  remedies: [words: string, gesture: string, details: object][];
+  /** Whether it may overturn the ranking. */
+  urgent: boolean;
+}
+
+export type View = "all" | "funded" | "must-fix" | "needs data";
+
 export interface Ranking {
+  view: View;
+  /** The other views that have any assets, with their numbers. */
+  views: [View, number][];
+  /** How many are ranked; `size` is how many are in view. */
+  ranked: number;
+  isFundingStale: boolean;
   level: "assets" | "clusters";
   size: number;
   start: number;
@@ -55,12 +76,13 @@ export interface Ranking {
   most: number;
   basis: "scenarios" | "attributes";
   rows: Row[];
-  remarks: string[];
+  remarks: Remark[];
 }
 
 export interface Why {
   id: number;
   name: string;
+  beside: string;
   standing: string;
   total: number;
   baseline: number;
@@ -70,8 +92,10 @@ export interface Why {
 
 interface AnyFunction {
   column: number;
-  gaps: "worst" | "middle" | "best";
+  gaps: "mean" | "worst" | "middle" | "best";
   missing: number;
+  /** The assets that lead if risk rises with the value, and those if it falls. */
+  ends: [entry: string, name: string][][];
 }
 
 export interface StatesFunction extends AnyFunction {
@@ -92,9 +116,31 @@ export interface CurveFunction extends AnyFunction {
   beyond: number;
 }
 
+export interface Topic {
+  topic: string;
+  columns: { column: number; name: string; header: string }[];
+}
+
+export interface Column {
+  column: number;
+  name: string;
+  /** Null for numbers. */
+  states: string[] | null;
+  ordered: boolean;
+}
+
 export interface Parts {
-  about: { summary: string; hasClusters: boolean; canRescale: boolean };
-  candidates: { column: number; name: string }[];
+  about: {
+    summary: string;
+    hasClusters: boolean;
+    canRescale: boolean;
+    filters: string[];
+    ticked: string | null;
+  };
+  candidates: Topic[];
+  /** A snapshot has neither of these. */
+  columns: Column[] | null;
+  meanings: ColumnMeaning[] | null;
   tree: { rescaled: boolean; scenarios: Scenario[] } | null;
   ranking: Ranking | null;
   why: Why | null;

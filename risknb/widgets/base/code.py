@@ -96,7 +96,7 @@ class Writer:
             value = getattr(record, field.name)
             if field.default is dataclasses.MISSING:
                 required.append(value)
-            elif value != field.default:
+            elif field.compare and value != field.default:
                 options[field.name] = value
         return self.call(kind.__name__, required, options, depth)
 

@@ -56,6 +56,11 @@ class Notebook:
         run = self.run
         return run is not None and (self._gestures > 0 or run.thread != threading.get_ident())
 
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether what happens now follows from a gesture, so that there is no cell to warn in."""
+        return self._gestures > 0
+
     @contextmanager
     def by_hand(self) -> Iterator[None]:
         """Hold the lock for a gesture and all that follows from it."""

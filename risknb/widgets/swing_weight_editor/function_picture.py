@@ -6,24 +6,32 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice
-from risknb.core.columns import Floats, numbers_of, states_of
-from risknb.core.meanings import label_and_unit
+from risknb.core.columns import Floats, extremes, numbers_of, states_of
+from risknb.core.meanings import label_and_unit, meaning_of, stray_numbers
 from risknb.core.wording import show
-from risknb.mcda.tree import Attribute
+from risknb.mcda.attribute import Attribute
 from risknb.mcda.value_functions import Categorical, Clipped, Curve, Linear, Log, Piecewise
+from risknb.widgets.row_names import RowNames
+from risknb.widgets.swing_weight_editor.scope import Scope
 
-_BINS = 40
+_BINS, _EXAMPLES = 40, 3
 _RANGED = {"linear": Linear, "log": Log, "clipped": Clipped}
 
 
-def draw_function(attribute: Attribute, column: pd.Series, position: int) -> dict[str, Any]:
+def draw_function(attribute: Attribute, scope: Scope) -> dict[str, Any]:
     """The part for the open attribute."""
-    function = attribute.function
-    common = {"column": position, "gaps": attribute.gaps, "missing": int(column.isna().sum())}
+    function, column = attribute.function, scope.values.column(attribute)
+    entries = attribute.read(column)
+    common = {
+        "column": scope.inventory.position_of(attribute.column),
+        "gaps": attribute.gaps,
+        "missing": np.count_nonzero(entries.unknown),
+        "ends": _ends(attribute, column, entries.values, scope.names),
+    }
     if isinstance(function, Categorical):
-        codes, entries = states_of(column)
+        codes, held = states_of(column)
         counts = dict.fromkeys(function.values, 0)
-        for entry, times in zip(entries, np.bincount(codes + 1)[1:].tolist(), strict=False):
+        for entry, times in zip(held, np.bincount(codes + 1)[1:].tolist(), strict=False):
             if (state := function.state_for(entry)) is not None:
                 counts[state] += times
         states = [
@@ -32,7 +40,7 @@ def draw_function(attribute: Attribute, column: pd.Series, position: int) -> dic
         ]
         return common | {"shape": "categorical", "states": states}
     assert isinstance(function, Curve)
-    numbers, (low, high) = _present(column, function), function.scale
+    numbers, (low, high) = _present(attribute, column), function.scale
     start, end = min(low, numbers.min()), max(high, numbers.max())
     if isinstance(function, Clipped | Piecewise):  # Far outliers would leave no room to edit.
         margin = (high - low) * 0.3
@@ -50,26 +58,52 @@ def draw_function(attribute: Attribute, column: pd.Series, position: int) -> dic
         "bins": np.histogram(numbers.clip(start, end), _BINS, (start, end))[0].tolist(),
         "curve": np.c_[along, function(along)].tolist(),
         "points": function.points if isinstance(function, Piecewise) else [],
-        "beyond": int(function.beyond(column).sum()),
+        "beyond": np.count_nonzero(entries.beyond),
     }
 
 
-def reshaped(function: Curve, shape: str, column: pd.Series) -> Curve:
-    """The function in another shape. Clipping starts at the 2nd and 98th percentile."""
+def reshaped(attribute: Attribute, shape: str, column: pd.Series) -> Curve:
+    """An attribute's curve in another shape.
+
+    Clipping starts by leaving out the strays or, with none, at the 2nd and 98th percentile.
+    """
     as_choice(shape, "shape", [*_RANGED, "piecewise"])
-    numbers, scale = _present(column, function), function.scale
+    function, numbers = attribute.function, _present(attribute, column)
+    assert isinstance(function, Curve)
+    scale = function.scale
     if shape == "piecewise":
         along = np.linspace(*scale, 5)
         return Piecewise(list(zip(along, function(along).clip(0, 1).round(3), strict=True)))
-    if shape == "clipped":
+    if shape == "clipped" and (is_stray := stray_numbers(numbers)).any():
+        scale = extremes(numbers[~is_stray])
+    elif shape == "clipped":
         low, high = np.quantile(numbers, [0.02, 0.98], method="nearest")
         scale = (low, high) if low < high else scale
     elif isinstance(function, Clipped):
-        scale = numbers.min(), numbers.max()
+        scale = extremes(numbers)
     return _RANGED[shape](*scale)
 
 
-def _present(column: pd.Series, function: Curve) -> Floats:
-    numbers = numbers_of(column)
-    numbers = numbers[~np.isnan(numbers)]
-    return numbers if len(numbers) else np.array(function.scale)
+def _ends(
+    attribute: Attribute, column: pd.Series, values: Floats, names: RowNames
+) -> list[list[tuple[str, str]]]:
+    """The entries and names of the assets that lead if risk rises, and of those if it falls."""
+    known = np.flatnonzero(~np.isnan(values))
+    ends = []
+    for key in (-values[known], values[known]):
+        rows = known[np.argsort(key, kind="stable")[:_EXAMPLES]]
+        entries = map(attribute.amount, column.iloc[rows].tolist())
+        pairs = zip(names.shortened(rows), names.beside(rows), strict=True)
+        ends.append(list(zip(entries, (" ".join(pair) for pair in pairs), strict=True)))
+    return ends
+
+
+def _present(attribute: Attribute, column: pd.Series) -> Floats:
+    """The measurements: no gaps, codes or caps."""
+    assert isinstance(attribute.function, Curve)
+    numbers, cap = (
+        numbers_of(column[~np.isnan(attribute.read(column).values)]),
+        meaning_of(column).cap,
+    )
+    numbers = numbers if cap is None else numbers[numbers < cap]
+    return numbers if len(numbers) else np.array(attribute.function.scale)

@@ -9,12 +9,24 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.errors import InputError
+from risknb.core.meanings import declare, find_column, meaning_of
+from risknb.mcda.attribute import Attribute
 from risknb.mcda.editing import swing_factor
 from risknb.mcda.model import ValueModel
 from risknb.mcda.tree import Scenario, Swing
-from risknb.mcda.value_functions import Categorical, Clipped, Curve, Piecewise, ValueFunction
+from risknb.mcda.value_functions import (
+    Categorical,
+    Clipped,
+    Curve,
+    Linear,
+    Log,
+    Piecewise,
+    ValueFunction,
+)
 from risknb.widgets.base import Changes, Widget
+from risknb.widgets.meanings_picture import corrected
 from risknb.widgets.swing_weight_editor.function_picture import reshaped
+from risknb.widgets.swing_weight_editor.scope import Scope
 from risknb.widgets.swing_weight_editor.tree_picture import first_attribute
 
 
@@ -25,6 +37,10 @@ class ModelGestures(Widget):
     _open_column: int | None = None
 
     @property
+    def _scope(self) -> Scope:
+        raise NotImplementedError
+
+    @property
     def _model(self) -> ValueModel:
         model: ValueModel | None = self._state["model"]
         if model is None:
@@ -32,7 +48,17 @@ class ModelGestures(Widget):
         return model
 
     def _column(self, position: int) -> Hashable:
-        return self._table.columns[position]
+        """A column's name, in the model's spelling if it is an attribute."""
+        model: ValueModel | None = self._state["model"]
+        inventory = self._scope.inventory
+        for attribute in model.attributes if model else ():
+            if find_column(inventory.table, attribute.column) == inventory.table.columns[position]:
+                return attribute.column
+        return inventory.table.columns[position]
+
+    def _entries(self, position: int) -> pd.Series:
+        """A column of all the assets, so that no filter bears on a scale."""
+        return self._scope.inventory.table.iloc[:, position]
 
     def _on_score(self, scenario: str, column: int, score: float) -> Changes:
         return {"model": self._model.with_score(scenario, self._column(column), score)}
@@ -47,7 +73,7 @@ class ModelGestures(Widget):
     def _on_add_swing(self, scenario: str | None, column: int) -> Changes:
         name, model = self._column(column), self._state["model"]
         known = {attribute.column: attribute for attribute in model.attributes} if model else {}
-        attribute = known.get(name) or first_attribute(self._table[name])
+        attribute = known.get(name) or first_attribute(self._entries(column))
         # Its direction and scale are the user's to confirm, so they are opened at once.
         self._open_column = column
         if model is None or scenario is None:
@@ -94,8 +120,9 @@ class ModelGestures(Widget):
         return {"model": self._model.with_gaps(self._column(column), gaps)}
 
     def _on_shape(self, column: int, shape: str) -> Changes:
-        function = reshaped(self._function(column, Curve), shape, self._table.iloc[:, column])
-        return self._with_function(column, function)
+        self._function(column, Curve)
+        attribute = self._model.attribute(self._column(column))
+        return self._with_function(column, reshaped(attribute, shape, self._entries(column)))
 
     def _on_scale(self, column: int, low: float, high: float) -> Changes:
         if not low < high:
@@ -110,9 +137,20 @@ class ModelGestures(Widget):
     def _on_points(self, column: int, points: list[tuple[float, float]]) -> Changes:
         return self._with_function(column, Piecewise(points))
 
-    def _on_state(self, column: int, state: int, value: float) -> Changes:
+    def _on_state(self, column: int, state: int, value: float, falling: bool = False) -> Changes:
+        """The slider gives a risk, which is 1 − value for a falling swing."""
+        value = round(1 - value, 12) if falling else value
         values = self._function(column, Categorical).values
         return self._with_function(column, Categorical({**values, list(values)[state]: value}))
+
+    def _on_meaning(self, column: int, part: str, value: Any) -> Changes:
+        meanings = corrected(self._state["meanings"], self._table, column, part, value)
+        changes = {"meanings": meanings}
+        model, scored = self._state["model"], self._column(column)
+        if model is None or all(each.column != scored for each in model.attributes):
+            return changes
+        entries = declare(self._table, meanings).iloc[:, column]
+        return changes | {"model": _following_meaning(model, scored, part, entries)}
 
     def _function(self, column: int, kind: type) -> Any:
         function = self._model.attribute(self._column(column)).function
@@ -123,6 +161,9 @@ class ModelGestures(Widget):
     def _with_function(self, column: int, function: ValueFunction) -> Changes:
         attribute = self._model.attribute(self._column(column))
         model = self._model.with_function(attribute.column, function)
+        # The user edits the function as it is drawn, so its direction stays.
+        changed = replace(model.attribute(attribute.column), worse=attribute.worse)
+        model = model.with_attribute(changed.with_mean_of(self._entries(column)))
         if (factor := swing_factor(attribute.function, function)) != 1:
             self._tell(
                 "scale",
@@ -136,3 +177,26 @@ class ModelGestures(Widget):
                 "Check that its score still fits.",
             )
         return {"model": model}
+
+
+def _following_meaning(
+    model: ValueModel, column: Hashable, part: str, entries: pd.Series
+) -> ValueModel:
+    """The model, after one part of an attribute's meaning has been stated anew."""
+    attribute, meaning = model.attribute(column), meaning_of(entries)
+    if part in {"label", "unit"}:
+        return model.with_attribute(replace(attribute, **{part: getattr(meaning, part)}))
+    if part == "worse":
+        for scenario in model.scenarios:
+            for swing in scenario.swings:
+                if swing.column == column:
+                    model = model.with_swing(scenario.name, replace(swing, falling=None))
+        return model.with_attribute(replace(attribute, worse=meaning.worse))
+    if part == "role":
+        return model
+    attribute = replace(attribute, unknown=meaning.unknown)
+    if isinstance(attribute.function, Linear | Log):
+        # A range that ended at a code was never the one that the user scored, so the scores stay.
+        low, high = Attribute.from_column(entries).function.ends
+        attribute = replace(attribute, function=replace(attribute.function, low=low, high=high))
+    return model.with_attribute(attribute.with_mean_of(entries))

@@ -1,17 +1,24 @@
 """A window of the ranking, and why one row stands where it does, as the browser draws them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from risknb.core.columns import Integers
+from risknb.core.columns import Flags, Integers
+from risknb.core.meanings import meaning_of
 from risknb.core.wording import count, show
+from risknb.mcda.attribute import Attribute
+from risknb.mcda.funding import Funding
+from risknb.mcda.ranks import TIE
 from risknb.mcda.scoring import Scores
-from risknb.widgets.row_names import RowNames
+from risknb.widgets.swing_weight_editor.remark_pictures import draw_remarks
 from risknb.widgets.swing_weight_editor.standings import Standings
 
-_TAG = 4  # The room that a must-fix tag takes, in letters.
+VIEWS = ("all", "funded", "must-fix", "needs data")
+_TAG = 4  # The room that a tag takes, in letters.
 
 
 @dataclass(frozen=True)
@@ -20,7 +27,27 @@ class Listing:
 
     standings: Standings
     level: str
-    asset_names: RowNames
+    view: str = "all"
+    funding: Funding | None = None
+
+    @cached_property
+    def views(self) -> dict[str, Flags]:
+        """The assets of each view that has any, besides "all"."""
+        standings = self.standings
+        views = {
+            "funded": self.funding.funded if self.funding else None,
+            "must-fix": standings.must_fix,
+            "needs data": standings.needing_data if standings.assets.has_unknowns else None,
+        }
+        if self.level == "clusters":
+            return {}
+        return {name: rows for name, rows in views.items() if rows is not None and rows.any()}
+
+    @cached_property
+    def order(self) -> Integers:
+        """The rows in view, from the first rank to the last."""
+        order = self.scores.order
+        return order[self.views[self.view][order]] if self.view in self.views else order
 
     @property
     def scores(self) -> Scores:
@@ -31,7 +58,7 @@ class Listing:
     def names(self, rows: Integers) -> list[str]:
         """What some rows are called."""
         if self.level == "assets":
-            return self.asset_names.at(rows)
+            return self.standings.scope.names.at(rows)
         return [f"cluster {show(name)}" for name in self.scores.table.index[rows]]
 
     def place_of(self, row: int) -> int:
@@ -41,7 +68,9 @@ class Listing:
     def window(self, places: Integers, split: str) -> dict[str, Any]:
         """Some consecutive rows of the list, each with its total split into parts."""
         scores, clusters = self.scores, self.standings.clusters
-        rows = scores.order[places]
+        start, rows, names = places[0], self.order[places], self.standings.scope.names
+        if self.view in self.views:
+            places = np.flatnonzero(self.views[self.view][scores.order])[places]
         parts = scores.contributions(split, rows)
         before = self.standings.ranks_before.get(self.level, scores.ranks)
         columns: dict[str, Any] = {
@@ -54,19 +83,20 @@ class Listing:
             "dominated": scores.dominators(places, scores.dominance_basis) >= 0,
             "flagged": scores.flagged[rows],
         }
-        if self.standings.must_fix is not None and self.level == "assets":
-            columns["must"] = self.standings.must_fix[rows]
-        if clusters and self.level == "assets":
-            columns["hidden"] = clusters.hidden[rows]
+        if self.level == "assets":
+            columns |= self._about_assets(rows)
         elif clusters:
             columns |= {name: values[rows].round(4) for name, values in clusters.members.items()}
         lists = (each if isinstance(each, list) else each.tolist() for each in columns.values())
         return {
             "level": self.level,
-            "size": len(scores.total),
-            "start": places[0],
+            "size": len(self.order),
+            "view": self.view if self.view in self.views else "all",
+            "views": [(name, np.count_nonzero(rows)) for name, rows in self.views.items()],
+            "ranked": len(scores.total),
+            "start": start,
             "split": split,
-            "nameLength": self.asset_names.usual_length + _TAG * ("must" in columns)
+            "nameLength": names.usual_length + _TAG * len(columns.keys() & {"must", "funded"})
             if self.level == "assets"
             else 15,
             "legend": [each.name for each in scores.attributes]
@@ -76,8 +106,25 @@ class Listing:
             "most": max(float(self.standings.assets.total.max()), float(scores.total.max()), 1.0),
             "basis": scores.dominance_basis,
             "rows": [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)],
-            "remarks": self._remarks(),
+            "remarks": draw_remarks(self.standings),
         }
+
+    def _about_assets(self, rows: Integers) -> dict[str, Any]:
+        """The columns of the list that assets have and clusters do not."""
+        standings, names = self.standings, self.standings.scope.names
+        columns: dict[str, Any] = {"short": names.shortened(rows)}
+        if names.identity.name_columns:
+            columns["beside"] = names.beside(rows)
+        if standings.must_fix is not None:
+            columns["must"] = standings.must_fix[rows]
+        if self.funding:
+            columns["funded"] = self.funding.funded[rows]
+        if standings.clusters:
+            columns["hidden"] = standings.clusters.hidden[rows]
+        if standings.assets.has_unknowns:
+            lowest, highest = standings.assets.total_range
+            columns |= {"lowest": lowest[rows].round(4), "highest": highest[rows].round(4)}
+        return columns
 
     def why(self, row: int) -> dict[str, Any]:
         """A row's total, attribute by attribute, beside that of the average asset."""
@@ -86,11 +133,11 @@ class Listing:
             scores.contributions("attribute", at),
             self.standings.assets.mean_contributions(),
         )
-        flags = {each.column: reason for each, reason, rows in scores.flags() if rows[row]}
+        flags = {flag.attribute.column: flag.reason for flag in scores.flags if flag.rows[row]}
         lines: list[dict[str, Any]] = [
             {
                 "name": attribute.name,
-                "entry": attribute.amount(scores.table[attribute.column].iloc[row]),
+                "entry": _entry(attribute, scores.column(attribute), row),
                 "adds": float(own[attribute.column][0]),
                 "lead": float(own[attribute.column][0] - usual[attribute.column]),
                 "flag": flags.get(attribute.column),
@@ -103,12 +150,31 @@ class Listing:
         return {
             "id": row,
             "name": self.names(at)[0],
+            "beside": self.standings.scope.names.beside(at)[0] if self.level == "assets" else "",
             "standing": f"rank {rank:,} of {len(scores.total):,}{shared}",
             "total": float(scores.total[row]),
             "baseline": scores.aggregation.baseline,
             "lines": lines,
-            "sentences": [_drivers(lines), *self._dominance(row), *self._membership(row)],
+            "sentences": [
+                _drivers(lines),
+                *self._unknowns(row),
+                *self._dominance(row),
+                *self._membership(row),
+            ],
         }
+
+    def _unknowns(self, row: int) -> list[str]:
+        if self.level == "clusters" or not self.scores.has_unknowns:
+            return []
+        lowest, highest = (ends[row] for ends in self.scores.total_range)
+        if lowest == highest:
+            return []
+        best, worst = (
+            np.count_nonzero(self.scores.total > total + TIE) + 1 for total in (highest, lowest)
+        )
+        totals = f"{lowest:.3f} to {highest:.3f}"
+        ranks = f"{best:,} to {min(worst, len(self.scores.total)):,}"
+        return [f"Once the missing data is known, its total may be {totals}, and its rank {ranks}."]
 
     def _dominance(self, row: int) -> list[str]:
         basis = self.scores.dominance_basis
@@ -138,13 +204,15 @@ class Listing:
             f"It is in cluster {show(clusters.groups.names[code])}, which ranks {standing}{hides}."
         ]
 
-    def _remarks(self) -> list[str]:
-        assets, clusters = self.standings.assets, self.standings.clusters
-        remarks = [f"{each}." for each in assets.remarks(lambda attribute: attribute.name)]
-        if clusters and (hidden := int(np.count_nonzero(clusters.hidden))):
-            riskiest = f"{hidden:,} of the {self.standings.top:,} riskiest assets"
-            remarks.append(f"Ranking by cluster would miss {riskiest}.")
-        return remarks
+
+def _entry(attribute: Attribute, column: pd.Series, row: int) -> str:
+    """An entry in words, as its column means it."""
+    entry, meaning = column.iloc[row], meaning_of(column)
+    if pd.isna(entry):
+        return "not applicable" if meaning.blank == "not applicable" else "missing"
+    if meaning.cap is not None and entry >= meaning.cap:
+        return f"{attribute.amount(meaning.cap)} or more"
+    return attribute.amount(entry)
 
 
 def _drivers(lines: list[dict[str, Any]]) -> str:

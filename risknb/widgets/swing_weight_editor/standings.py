@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from risknb.core.columns import Flags, Integers, free_name
-from risknb.mcda.clusters import ClusterScores, Groups
+from risknb.mcda.clusters import ClusterScores
 from risknb.mcda.model import ValueModel
 from risknb.mcda.scoring import Scores
+from risknb.widgets.swing_weight_editor.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Standings:
 
     model: ValueModel
     assets: Scores
-    groups: Groups | None
+    scope: Scope
     top: int
     ranks_before: dict[str, Integers]
     must_fix: Flags | None
@@ -26,7 +26,13 @@ class Standings:
     @cached_property
     def clusters(self) -> ClusterScores | None:
         """The clusters' scores, if there are clusters."""
-        return ClusterScores(self.groups, self.assets, self.top) if self.groups else None
+        groups = self.scope.groups
+        return ClusterScores(groups, self.assets, self.top) if groups else None
+
+    @cached_property
+    def needing_data(self) -> Flags:
+        """Whether each asset has unknown entries that could put it in the top."""
+        return self.assets.needing_data(self.top)
 
     @property
     def ranks(self) -> dict[str, Integers]:
@@ -35,7 +41,11 @@ class Standings:
         return ranks | {"clusters": self.clusters.scores.ranks} if self.clusters else ranks
 
     def ranking(self) -> pd.DataFrame:
-        """A row an asset, riskiest first."""
+        """The results, led by the column that identifies the assets, if the index does not."""
+        return self.assets.identity.put_before(self.results(), self.assets.order)
+
+    def results(self) -> pd.DataFrame:
+        """A row an asset, riskiest first. The last column says whether it is flagged."""
         scores = self.assets
         frame = scores.frame(scores.order)
         if self.clusters:
@@ -47,20 +57,8 @@ class Standings:
         if self.must_fix is not None:
             must = frame[free_name("must_fix", frame.columns)] = self.must_fix[scores.order]
             frame[free_name("listed", frame.columns)] = must | (frame["rank"] <= self.top)
+        if scores.has_unknowns:
+            for name, column in scores.ranges(self.top).items():
+                frame[free_name(name, frame.columns)] = column[scores.order]
         frame[free_name("flagged", frame.columns)] = scores.flagged[scores.order]
-        return frame
-
-    def report(self, *added: pd.DataFrame) -> pd.DataFrame:
-        """For export: the ranking, each asset's flags in words, `added`, and its own columns."""
-        scores, frame, table = self.assets, self.ranking(), self.assets.table
-        words = np.full(len(table), "", dtype=object)
-        for attribute, reason, rows in scores.flags():
-            words[rows] += f"; {attribute.column} {reason}"
-        frame = frame[["rank", "total", *frame.columns[:-1].drop(["rank", "total"])]]
-        frame[free_name("flags", frame.columns)] = [text[2:] for text in words[scores.order]]
-        for more in (*added, table):
-            names = [
-                free_name(str(name), frame.columns) if name in frame else name for name in more
-            ]
-            frame = pd.concat([frame, more.reindex(frame.index).set_axis(names, axis=1)], axis=1)
         return frame

@@ -1,4 +1,4 @@
-"""The value tree, and the columns that could join it, as the browser draws them."""
+"""The value tree, as the browser draws it."""
 
 from typing import Any
 
@@ -6,16 +6,14 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.columns import kind_of, states_of
-from risknb.core.errors import InputError
 from risknb.core.meanings import meaning_of
-from risknb.core.wording import show
+from risknb.mcda.attribute import Attribute
 from risknb.mcda.scoring import Scores
-from risknb.mcda.tree import Attribute, Swing
+from risknb.mcda.tree import Swing
 from risknb.mcda.value_functions import Categorical, Linear
 from risknb.mcda.weights import shares
 from risknb.widgets.swing_weight_editor.standings import Standings
 
-_MOST_STATES = 40
 _SAMPLE = 2000
 
 
@@ -26,18 +24,18 @@ def draw_tree(standings: Standings) -> dict[str, Any]:
     crowded = {
         attribute.column for attribute in scores.attributes if _is_crowded(attribute, scores)
     }
-    columns = scores.table.columns
 
     def draw_swing(swing: Swing, total: float) -> dict[str, Any]:
         attribute = scores.attributes[slots[swing.column]]
+        falling = swing.falls_with(attribute)
         return {
-            "column": columns.get_loc(swing.column),
+            "column": standings.scope.inventory.position_of(swing.column),
             "slot": slots[swing.column],
             "name": attribute.name,
-            "words": attribute.swing_words(swing.falling),
+            "words": attribute.swing_words(falling),
             "score": swing.score,
             "weight": swing.score / total,
-            "falling": swing.falling,
+            "falling": falling,
             "criterion": swing.criterion,
             "crowded": swing.column in crowded,
         }
@@ -61,35 +59,21 @@ def draw_tree(standings: Standings) -> dict[str, Any]:
     }
 
 
-def draw_candidates(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The columns that can be made attributes."""
-    return [
-        {"column": position, "name": show(name)}
-        for position, (name, column) in enumerate(table.items())
-        if _can_score(column)
-    ]
-
-
 def first_attribute(column: pd.Series) -> Attribute:
     """A column's first attribute. States with no order start at 0, for the user to set."""
-    if kind_of(column) == "nominal":
+    meaning = meaning_of(column)
+    if kind_of(column) == "nominal" and not meaning.order:
         codes, states = states_of(column)
         present = [states[code] for code in np.unique(codes[codes >= 0])]
+        present = [state for state in present if state not in meaning.unknown]
         yes_no = Categorical({False: 0, True: 1})
         if any(yes_no.state_for(state) is None for state in present):
-            return Attribute(column.name, Categorical(dict.fromkeys(present, 0.0)))
+            function, label = (
+                Categorical(dict.fromkeys(present, 0.0)),
+                meaning.stated.get("label", ""),
+            )
+            return Attribute(column.name, function, label, worse="high").with_mean_of(column)
     return Attribute.from_column(column)
-
-
-def _can_score(column: pd.Series) -> bool:
-    try:
-        if kind_of(column) == "date" or meaning_of(column).why_not_a_feature:
-            return False
-        return (
-            1 < column.nunique() <= (len(column) if kind_of(column) == "numeric" else _MOST_STATES)
-        )
-    except InputError:
-        return False
 
 
 def _is_crowded(attribute: Attribute, scores: Scores) -> bool:

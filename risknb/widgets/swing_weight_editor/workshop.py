@@ -1,17 +1,18 @@
 """The workshop's analyses of one state of the editor. Each is made when it is first asked for."""
 
 import functools
+from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from risknb.core.columns import Flags
+from risknb.core.meanings.names import key_of
 from risknb.core.progress import Progress
 from risknb.mcda.acceptability import DRAWS, model_acceptability
 from risknb.mcda.ballots import Ballot, Consensus
-from risknb.mcda.budget import Cost, Repairs
+from risknb.mcda.budget import Cost
+from risknb.mcda.funding import Funding
+from risknb.mcda.rules import Rule
 from risknb.widgets.swing_weight_editor.standings import Standings
 
 SEED = 0
@@ -22,8 +23,11 @@ class Workshop:
     """The standings, with the inputs that only the workshop reads."""
 
     standings: Standings
+    where: tuple[Rule, ...]
+    rules: tuple[Rule, ...]
     cost: Cost | None
     budget: float | None
+    restores: tuple[Hashable, ...] | None
     ballots: tuple[Ballot, ...]
     revealed: bool
     uncertainty: float | str
@@ -42,47 +46,13 @@ class Workshop:
         return Consensus(self.standings.assets.table, fitting, self.standings.top)
 
     @functools.cached_property
-    def repairs(self) -> Repairs | None:
-        """A repair removes its asset's whole total."""
+    def funding(self) -> Funding | None:
+        """The repairs and what the budget makes of them, once they have a cost."""
         if self.cost is None:
             return None
-        scores, must = self.standings.assets, self.standings.must_fix
-        costs = self.cost.of(scores.table).to_numpy()
-        return Repairs(
-            scores.table.index,
-            scores.total,
-            costs,
-            np.zeros(len(costs), bool) if must is None else must,
-        )
-
-    @functools.cached_property
-    def choices(self) -> tuple[Flags, Flags, float] | None:
-        """The best choice, the top-down one, and what is unproven; None if there can be none."""
-        if self.repairs is None or self.budget is None or self.repairs.shortfall(self.budget):
-            return None
-        best, unproven = self.repairs.best(self.budget)
-        return best, self.repairs.top_down(self.budget), unproven
-
-    def funding(self) -> pd.DataFrame | None:
-        """A row an asset, riskiest first."""
-        if self.repairs is None or self.choices is None:
-            return None
-        columns: dict[str, Any] = {"cost": self.repairs.costs, "funded": self.choices[0]}
-        columns |= {"top_down": self.choices[1], "unpriced": ~self.repairs.priced}
-        return pd.DataFrame(columns, self.repairs.index).take(self.standings.assets.order)
-
-    def sheets(self, with_chances: bool) -> dict[str, pd.DataFrame]:
-        """The ranking with all findings beside it, and any revealed ballots."""
-        consensus = self.consensus
-        added = [self.funding(), self.acceptability(Progress()) if with_chances else None]
-        sheets = {}
-        if consensus:
-            ranks = consensus.ranks.add_prefix("rank: ")
-            added.append(ranks.assign(agreed=ranks.index.isin(consensus.agreed)))
-            notes = pd.Series({each.name: each.note for each in consensus.ballots}, name="note")
-            sheets = {
-                "Weights": consensus.weights,
-                "Notes": notes.rename_axis("name").to_frame(),
-            }
-        report = self.standings.report(*(each for each in added if each is not None))
-        return {"Ranking": report, **sheets}
+        now = self.standings
+        restores = self.restores
+        if restores is not None:  # One that has left the model is restored again if it comes back.
+            scored = {key_of(each.column) for each in now.assets.attributes}
+            restores = tuple(column for column in restores if key_of(column) in scored)
+        return Funding.of(now.assets, self.cost, self.budget, now.must_fix, restores, now.top)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from risknb.core.columns import Flags, kind_of, states_of
-from risknb.core.errors import InputError
+from risknb.core.columns import Flags
+from risknb.core.meanings import column_named
 from risknb.core.progress import Progress
-from risknb.core.wording import count, show
+from risknb.core.wording import count
 from risknb.mcda.budget import Repairs
 from risknb.mcda.reaching import smallest_change
 from risknb.mcda.rules import Rule
@@ -19,7 +19,7 @@ from risknb.widgets.swing_weight_editor.standings import Standings
 from risknb.widgets.swing_weight_editor.workshop import Workshop
 
 SURE = 0.95
-_MOST_ROWS, _MOST_STATES, _CURVE_POINTS = 150, 60, 300
+_MOST_ROWS, _CURVE_POINTS = 150, 300
 
 
 def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> dict[str, Any]:
@@ -36,7 +36,7 @@ def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> d
         rows.append(
             {
                 "scenario": row["scenario"],
-                "column": None if column is None else table.columns.get_loc(column),
+                "column": None if column is None else standings.scope.inventory.position_of(column),
                 "name": None if column is None else standings.model.attribute(column).name,
                 "score": row["score"],
                 "low": row["low"],
@@ -106,10 +106,12 @@ def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -
     scores, table = standings.assets, standings.assets.table
     lines = []
     for rule in rules:
-        met, gaps = rule.matches(table).to_numpy(), int(table[rule.column].isna().sum())
+        met = rule.matches(standings.scope.inventory.table)[table.index].to_numpy()
+        gaps = int(table[column_named(table, rule.column)].isna().sum())
         outside = np.count_nonzero(met & (scores.ranks > standings.top))
         effect = f"{count(int(met.sum()), 'asset')}, {outside:,} of them outside the top"
-        lines.append((str(rule), effect + f"; {gaps:,} have no entry to judge by" * bool(gaps)))
+        unjudged = f"; {gaps:,} have no entry to judge by" if gaps else ""
+        lines.append((str(rule), effect + unjudged))
     must = np.zeros(len(table), bool) if standings.must_fix is None else standings.must_fix
     rescued = scores.order[(must & (scores.ranks > standings.top))[scores.order]]
     rows = rescued[:_MOST_ROWS]
@@ -122,8 +124,9 @@ def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -
 
 def draw_budget(workshop: Workshop, _: RowNames, progress: Progress) -> dict[str, Any] | None:
     """The two curves and, for a budget, what each way of spending it buys."""
-    if not (repairs := workshop.repairs):
+    if not (funding := workshop.funding):
         return None
+    repairs, inventory = funding.repairs, workshop.standings.scope.inventory
     whole = float(repairs.benefits.clip(min=0).sum()) or 1
 
     def outcome(chosen: Flags) -> tuple[int, float, float]:
@@ -133,19 +136,19 @@ def draw_budget(workshop: Workshop, _: RowNames, progress: Progress) -> dict[str
             repairs.benefits[chosen].sum() / whole,
         )
 
-    problems = [None if workshop.budget is None else repairs.shortfall(workshop.budget)]
-    if lacking := repairs.unpriced(repairs.must):
-        problems.append(f"The must-fix list has no cost for {lacking}, so the plan omits them.")
-    if lacking := repairs.unpriced(~repairs.must):
-        problems.append(f"The cost is missing or not above 0 for {lacking}: left out, not free.")
     progress.check()
-    choices = workshop.choices
+    has_budget = funding.budget is not None
     return {
         "curves": [_curve(repairs, by_value, whole) for by_value in (True, False)],
         "committed": repairs.committed,
-        "outcomes": choices and [outcome(choices[0]), outcome(choices[1])],
-        "unproven": choices[2] if choices else 0,
-        "problems": list(filter(None, problems)),
+        "outcomes": [outcome(funding.funded), outcome(funding.top_down)] if has_budget else None,
+        "unproven": funding.best[1] if has_budget else 0,
+        "basis": funding.basis(),
+        "restores": [
+            (inventory.position_of(each.column), each.name, each in funding.restored)
+            for each in funding.scores.attributes
+        ],
+        "problems": [*funding.problems(), *funding.remarks()],
     }
 
 
@@ -173,21 +176,3 @@ def draw_reach(standings: Standings, row: int, progress: Progress) -> str | None
             )
     least = "at least" if change.is_least else "about"
     return f"{least} {100 * change.moved:.2g}% of the weight: {', '.join(moves)}."
-
-
-def draw_columns(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """The columns that a rule or a cost can use. One of numbers has no `states`."""
-    found = []
-    for position, (name, column) in enumerate(table.items()):
-        kind = kind_of(column)
-        try:
-            states = None if kind == "numeric" else states_of(column)[1]
-        except InputError:
-            continue
-        if states is None or (kind != "date" and 1 < len(states) <= _MOST_STATES):
-            words = states and [show(state) for state in states]
-            is_ordered = kind in {"numeric", "ordinal"}
-            found.append(
-                {"column": position, "name": show(name), "states": words, "ordered": is_ordered}
-            )
-    return found

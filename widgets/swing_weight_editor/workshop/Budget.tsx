@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
 import { useRef } from "preact/hooks";
 import { Axes } from "../../shared/Axes";
-import { Menu, NumberField } from "../../shared/controls";
+import { Menu, NumberField, Toggles } from "../../shared/controls";
 import { amount, chance, clamp, colour, whole } from "../../shared/format";
 import { drag, useWidth } from "../../shared/hooks";
 import { useLink } from "../../shared/link";
@@ -16,13 +16,15 @@ interface Found {
   outcomes: [repairs: number, spent: number, share: number][] | null;
   committed: number;
   unproven: number;
+  basis: string;
+  restores: [column: number, name: string, isRestored: boolean][];
   problems: string[];
 }
 
 const WAYS = ["Best choice", "Top down"];
 const HEIGHT = 240;
 
-export function Budget({ workshop: { columns, cost, budget }, found, fade }: Props<Found>) {
+export function Budget({ workshop: { cost, budget }, columns, found, fade }: Props<Found>) {
   const link = useLink();
   const numbers = columns.filter(({ states }) => !states);
   const options: [number | null | undefined, string][] = [
@@ -61,15 +63,13 @@ export function Budget({ workshop: { columns, cost, budget }, found, fade }: Pro
           </>
         )}
       </div>
+      {found && <Restores restores={found.restores} />}
       {found && (
         <div class="rn-pair">
           <Curves {...{ found, budget }} />
           <div class={fade}>
             {found.outcomes && (
-              <Table
-                label="What the budget buys"
-                heads={["Way", ">Repairs", ">Spent", ">Risk removed"]}
-              >
+              <Table label="What the budget buys" heads={["Way", ">Repairs", ">Spent", ">Benefit"]}>
                 {found.outcomes.map(([repairs, spent, share], way) => (
                   <tr key={way}>
                     <th style={{ "--colour": colour(way) }}>
@@ -85,10 +85,10 @@ export function Budget({ workshop: { columns, cost, budget }, found, fade }: Pro
               </Table>
             )}
             <p class="rn-note">
-              {budget === null
-                ? "Drag in the chart to set a budget."
-                : "A repair removes its asset’s whole total, so the best choice favours cheap ones. Guard the worst with must-fix rules."}
-              {found.committed > 0 && ` Those take ${amount(found.committed)}, the grey band.`}
+              {budget === null && "Drag in the chart to set a budget. "}
+              {found.basis}
+              {found.committed > 0 &&
+                ` The must-fix list costs ${amount(found.committed)}, the grey band.`}
               {found.unproven > 1e-4 &&
                 ` A choice up to ${chance(found.unproven)} better may exist.`}
             </p>
@@ -101,6 +101,24 @@ export function Budget({ workshop: { columns, cost, budget }, found, fade }: Pro
         </div>
       )}
     </>
+  );
+}
+
+function Restores({ restores }: Pick<Found, "restores">) {
+  const link = useLink();
+  function toggle(position: number) {
+    const kept = restores.filter(([, , isRestored], at) => isRestored !== (at === position));
+    link.act("restores", { columns: kept.map(([column]) => column) });
+  }
+  return (
+    <div class="rn-line-of rn-restores">
+      It restores
+      <Toggles
+        label="What a repair restores"
+        options={restores.map(([, name, isRestored]) => [name, isRestored])}
+        onPress={toggle}
+      />
+    </div>
   );
 }
 
@@ -176,7 +194,7 @@ function Curves({ found: { curves, committed }, budget }: { found: Found; budget
           xTicks={x.ticks(5)}
           yTicks={y.ticks(4)}
           xLabel="money"
-          yLabel="risk removed (%)"
+          yLabel="share of all benefit (%)"
         />
         <svg width={Math.max(width - 20, 0)} aria-hidden="true">
           {curves.map((curve, way) => (

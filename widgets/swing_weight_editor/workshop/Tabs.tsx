@@ -8,10 +8,13 @@ import { Stability } from "./Stability";
 import { Stakeholders } from "./Stakeholders";
 import { Uncertainty } from "./Uncertainty";
 
-type Props = Pick<Parts, "analysis" | "reach" | "why"> & { workshop: Workshop; vote: () => void };
+type Props = Pick<Parts, "analysis" | "reach" | "why" | "columns"> & {
+  workshop: Workshop;
+  vote: () => void;
+};
 
 /** One line until a tab is opened. */
-export function Tabs({ workshop, analysis, reach, why, vote }: Props) {
+export function Tabs({ workshop, analysis, reach, why, columns, vote }: Props) {
   const link = useLink();
   const { tab, top, ballots, rules } = workshop;
   if (link.frozen && !tab) return null;
@@ -24,6 +27,7 @@ export function Tabs({ workshop, analysis, reach, why, vote }: Props) {
   ];
   const props = {
     workshop,
+    columns: columns ?? [],
     found: analysis?.value as never,
     fade: analysis?.stale ? "rn-stale" : "",
   };

@@ -1,14 +1,8 @@
 // What risknb/widgets/swing_weight_editor/workshop_pictures.py draws.
 
-export type Tab = "stability" | "uncertainty" | "stakeholders" | "rules" | "budget";
+import type { Column } from "../parts";
 
-export interface Column {
-  column: number;
-  name: string;
-  /** Null for numbers. */
-  states: string[] | null;
-  ordered: boolean;
-}
+export type Tab = "stability" | "uncertainty" | "stakeholders" | "rules" | "budget";
 
 export interface Workshop {
   tab: Tab | null;
@@ -19,12 +13,12 @@ export interface Workshop {
   rules: number;
   cost: [column: number | null, unitCost: number] | null;
   budget: number | null;
-  columns: Column[];
 }
 
 /** A tab's controls come from `workshop` at once; what it `found` follows. */
 export interface Props<Found> {
   workshop: Workshop;
+  columns: Column[];
   found: Found | null;
   /** The class for what was found. */
   fade: string;
