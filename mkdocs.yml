@@ -26,6 +26,7 @@ nav:
   - Using it:
       - jupyter.md
       - Your own data: files.md
+      - meanings.md
       - charts.md
       - reports.md
       - instructors.md
