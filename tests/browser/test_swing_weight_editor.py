@@ -92,8 +92,8 @@ def test_a_model_is_built_shaped_explained_and_exported(lab):
 
 def test_up_means_riskier_in_a_falling_swing(lab):
     view = lab.show(
-        "table = rn.with_meaning({'rating': range(10), 'state': ['Good', 'Fair', 'Poor', 'Fair', 'Good'] * 2},"
-        " 'rating', worse='low')\n"
+        "states = ['Good', 'Fair', 'Poor', 'Fair', 'Good'] * 2\n"
+        "table = rn.with_meaning({'rating': range(10), 'state': states}, 'rating', worse='low')\n"
         "w = rn.SwingWeightEditor(table)\nw"
     )
     view.get_by_role("button", name="rating").click()

@@ -59,9 +59,9 @@ def test_the_budget_counts_the_unfunded_assets_that_need_data():
         MODEL.fund(table, "cost", 6)
 
 
-@pytest.mark.filterwarnings("ignore:In .*22.txt.gz:risknb.RisknbWarning")
 def test_colorados_budget_goes_to_bridges_that_need_it(shared):
-    table = rn.read_nbi(shared / "data/nbi/CO22.txt.gz")
+    with pytest.warns(rn.RisknbWarning, match="no position"):
+        table = rn.read_nbi(shared / "data/nbi/CO22.txt.gz")
     table = table.query("owner == 'State highway agency' and not is_culvert")
     model = ValueModel.from_table(table, {"condition": 100, "adt": 60, "detour_km": 30})
     found = model.fund(table, Cost("length_m", 40_000), 100e6)

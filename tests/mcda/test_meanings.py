@@ -190,18 +190,18 @@ def test_dominance_among_many_attributes_equals_a_comparison_of_all_pairs():
             assert ranks[found["by"][row]] == ranks[leads].min()
 
 
-@pytest.mark.filterwarnings("ignore:In .*22.txt.gz:risknb.RisknbWarning")
 def test_colorados_worst_bridges_lead_with_no_option_set(shared):
-    table = rn.read_nbi(shared / "data/nbi/CO22.txt.gz")
+    with pytest.warns(rn.RisknbWarning, match="no position"):
+        table = rn.read_nbi(shared / "data/nbi/CO22.txt.gz")
     model = ValueModel.from_table(table, {"condition": 100, "deck_rating": 60, "adt": 30})
     top = model.evaluate(table).nsmallest(100, "rank").index
     assert set(table.loc[top, "condition"]) == {"Poor"}
 
 
 @pytest.mark.parametrize(("column", "cap"), [("clearance_m", 30), ("operating_rating_t", 99.9)])
-@pytest.mark.filterwarnings("ignore:In .*22.txt.gz:risknb.RisknbWarning")
 def test_arizonas_unrestricted_structures_rank_last(shared, column, cap):
-    table = rn.read_nbi(shared / "data/nbi/AZ22.txt.gz").dropna(subset=column)
+    with pytest.warns(rn.RisknbWarning, match="no position"):
+        table = rn.read_nbi(shared / "data/nbi/AZ22.txt.gz").dropna(subset=column)
     found = ValueModel.from_table(table, {column: 1}, falling=[column]).evaluate(table)
     assert set(found["total"][table[column] == cap]) == {0}
     assert set(table[column][found["rank"] == 1]) == {table[column].min()}
