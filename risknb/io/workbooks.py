@@ -36,12 +36,14 @@ def workbook_grid(data: bytes, name: str | None, choose: Chooser | None, notes: 
         book = python_calamine.load_workbook(io.BytesIO(data))
         if name is not None and name not in book.sheet_names:
             raise unknown("sheet", name, book.sheet_names)
+        is_own_export = WRITTEN_BY in book.workbook_properties.custom_properties.items()
+        if name is None and is_own_export:  # Its other sheets say how the first came about.
+            name = book.sheet_names[0]
         sheet = _sheet(book, name) if name else _sheet_with_table(book, notes)
         last_row, last_column = sheet.end or (0, 0)
         require_few_cells(last_row + 1, last_column + 1)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         _mark_formulas(rows, _formulas_without_values(data, sheet.name))
-        is_own_export = WRITTEN_BY in book.workbook_properties.custom_properties.items()
     except (python_calamine.CalamineError, *_DAMAGE) as error:
         if "limit exceeded" in str(error):
             raise FileError(

@@ -86,7 +86,7 @@ def test_a_model_is_built_shaped_explained_and_exported(lab):
     with lab.page.expect_download() as download:
         view.get_by_role("button", name="Excel").click()
     download.value.save_as(lab.folder / "ranking.xlsx")
-    exported = rn.read_table(lab.folder / "ranking.xlsx", sheet="Ranking", index="structure_number")
+    exported = rn.read_table(lab.folder / "ranking.xlsx", index="structure_number")
     assert exported.index.tolist() == lab.value("w.ranking.index")
 
 

@@ -25,10 +25,10 @@ def open_tab(view, name):
 def vote(view, name, note, rating, traffic):
     view.get_by_role("button", name="Enter my weights").click()
     expect(view.get_by_role("listbox")).to_have_count(0)
-    expect(view.get_by_label("My score of adt")).to_have_value("50")
+    expect(view.get_by_label("My score of daily traffic")).to_have_value("50")
     view.get_by_label("Your name or role").fill(name)
-    view.get_by_label("My score of lowest rating").fill(str(rating))
-    view.get_by_label("My score of adt").fill(str(traffic))
+    view.get_by_label("My score of lowest condition rating").fill(str(rating))
+    view.get_by_label("My score of daily traffic").fill(str(traffic))
     view.get_by_label("Why these weights?").fill(note)
 
 
@@ -76,7 +76,8 @@ def test_two_people_rank_arizonas_culverts_across_a_restart(lab, shared, tmp_pat
     )
     plan, table = sheets["Ranking"].set_index("structure_number"), eval(source, {"rn": rn})
     scaled = table[["lowest_rating", "adt"]].apply(lambda c: (c - c.min()) / (c.max() - c.min()))
-    totals = 0.6 * (1 - scaled["lowest_rating"]).fillna(1) + 0.4 * scaled["adt"].fillna(1)
+    scaled = scaled.fillna(scaled.mean())
+    totals = 0.6 * (1 - scaled["lowest_rating"]) + 0.4 * scaled["adt"]
     assert plan["total"].tolist() == pytest.approx(totals[plan.index].tolist())
     assert plan.query("condition == 'Poor'")["funded"].tolist() == [True] * 11
     assert plan.query("funded")["length_m"].sum() <= lab.value("w.budget") + 1e-6
@@ -103,7 +104,7 @@ def test_a_ballots_scores_stay_with_their_scenario_when_another_is_removed(lab):
 def test_ranges_and_chances_follow_a_drag(lab, tmp_path):
     view = lab.show(CELL.format("rn.datasets.culvert_inventory()", str(tmp_path / "state.json")))
     open_tab(view, "Stability")
-    lab.drag(slider_in(view, "Swing score of adt"), to=0.2)
+    lab.drag(slider_in(view, "Swing score of daily traffic"), to=0.2)
     lab.until("not w._is_dragging and w.edited")
     expect(view.get_by_label("Stability ranges")).to_contain_text(
         f"{lab.value('w.stability.low[1]'):.4g}"
