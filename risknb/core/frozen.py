@@ -1,13 +1,9 @@
 """A mapping that cannot be changed, for models and widget inputs."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TypeVar
-
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 
 
-class FrozenMap(Mapping[Key, Value]):
+class FrozenMap[Key, Value](Mapping[Key, Value]):
     """A read-only dict. It equals a dict with the same items, and `|` gives a changed copy.
 
     >>> FrozenMap({"levee": 1}) | {"rake": 2}

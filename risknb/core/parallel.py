@@ -2,17 +2,13 @@
 
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
 
 from risknb.core.progress import Progress
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 
 
-def in_parallel(
+def in_parallel[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], *, is_large: bool
 ) -> list[Outcome]:
     """`work` on each item, in order. Large jobs use a thread a core; small ones are not worth it.
@@ -28,7 +24,7 @@ def in_parallel(
     return list(run(joblib.delayed(work)(item) for item in items))
 
 
-def spread(
+def spread[Item, Outcome](
     work: Callable[[Item], Outcome],
     items: Sequence[Item],
     *,
@@ -45,7 +41,7 @@ def spread(
     return found
 
 
-def spread_into(
+def spread_into[Outcome, Item](
     take: Callable[[Outcome], object],
     work: Callable[[Item], Outcome],
     items: Sequence[Item],
@@ -65,9 +61,9 @@ def spread_into(
         outcomes.throw(error)  # joblib then drops the waiting tasks, with no warning.
 
 
-def _outcomes(
+def _outcomes[Item, Outcome](
     work: Callable[[Item], Outcome], items: Sequence[Item], is_large: bool
-) -> Generator[Outcome, None, None]:
+) -> Generator[Outcome]:
     import joblib
 
     backend = joblib.parallel.get_active_backend(prefer="threads")[0]
@@ -81,7 +77,7 @@ def _outcomes(
         yield from run(joblib.delayed(work)(item) for item in items)
 
 
-def interruptibly(work: Callable[[], Outcome], progress: Progress) -> Outcome:
+def interruptibly[Outcome](work: Callable[[], Outcome], progress: Progress) -> Outcome:
     """One long call into a library, made on a thread so that waiting for it can be stopped.
 
     The call must release the GIL. If it is no longer wanted, it runs to its end unheeded.

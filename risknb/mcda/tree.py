@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +14,6 @@ from risknb.core.wording import listing
 from risknb.io.records import Record
 from risknb.mcda.attribute import Attribute
 from risknb.mcda.weights import shares
-
-Part = TypeVar("Part")
 
 CRITERIA = ("probability", "both", "consequence")
 _RESERVED = ("total", "rank")
@@ -93,7 +91,7 @@ class Scenario(Record):
         return find(self.swings, "column", column, f"swing in {self.name!r} for")
 
 
-def parts(given: Any, kind: type[Part], key: str, owner: str) -> tuple[Part, ...]:
+def parts[Part](given: Any, kind: type[Part], key: str, owner: str) -> tuple[Part, ...]:
     """One or more parts of the right kind, none of them twice."""
     found = tuple(given) if isinstance(given, Iterable) else ()
     if not found or not all(isinstance(part, kind) for part in found):
@@ -105,7 +103,7 @@ def parts(given: Any, kind: type[Part], key: str, owner: str) -> tuple[Part, ...
     return found
 
 
-def find(among: Sequence[Part], key: str, name: Hashable, noun: str) -> Part:
+def find[Part](among: Sequence[Part], key: str, name: Hashable, noun: str) -> Part:
     """The part with a name."""
     for part in among:
         if getattr(part, key) == name:
