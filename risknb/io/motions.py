@@ -128,12 +128,10 @@ def _two_columns(lines: list[Line]) -> Floats:
 
 
 def _seconds(header: list[Line]) -> float:
-    """The seconds in the header's unit of time. Ms 6.9 is a magnitude, and ms-2 an acceleration."""
+    """The seconds in the header's unit of time. It follows the word for time: Ms is a magnitude."""
     text = " ".join(text for _, text in header).lower()
     for words, seconds in _SHORT_TIMES.items():
-        if re.search(
-            rf"[(\[] ?(?:{words}) ?[)\]]|\b(?:t|time|zeit)(?: in |[ _/]+)(?:{words})\b", text
-        ):
+        if re.search(rf"\b(?:t|time|zeit)(?: in |[ _/,(\[]+)(?:{words})\b", text):
             return seconds
     return 1.0
 
