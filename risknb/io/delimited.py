@@ -30,6 +30,7 @@ from risknb.io.grid import (
 )
 
 _LONGEST_CELL = 131_072
+_SEPARATORS = [",", ";", "\t", "|"]
 _BLOCK = 2**21
 
 
@@ -128,7 +129,7 @@ class Delimited:
         held = characters(cells)
         if len(held) > _LONGEST_CELL and (sizes := lengths(cells)).max() > _LONGEST_CELL:
             raise _too_long(lines[sizes.argmax()])
-        if b' "' in held:
+        if b'"' in held:
             cells = pc.replace_substring_regex(cells, r'^ +"([^"]*)" *$', r"\1")
         if self._has_single_quotes:
             return unquoted(tidied(cells))
@@ -149,27 +150,36 @@ class Delimited:
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's first line, and its lines: a cell in quotes may run over several."""
-        lines: list[str] = []
+        stream, first = self._stream(), 1
+        for line in stream:
+            # A last quote that follows an ordinary character leaves no cell open.
+            at = line.rfind('"')
+            is_closed = at < 0 or (at > 0 and line[at - 1] not in {self._separator, '"'})
+            is_simple = is_closed and len(line) <= _LONGEST_CELL
+            lines = [line] if is_simple else self._record_from(line, first, stream)
+            yield first, lines
+            first += len(lines)
+
+    def _record_from(self, line: str, number: int, rest: TextIO) -> list[str]:
+        """The lines of the row that starts with this one."""
+        lines = [line]
 
         def remembered() -> Iterator[str]:
-            for line in self._stream():
-                lines.append(line)
-                yield line
+            yield line
+            for further in rest:
+                lines.append(further)
+                yield further
 
-        first = 1
         try:
-            for cells in csv.reader(remembered(), delimiter=self._separator):
-                if len(lines) > 1 and self._swallows_rows(lines, cells):
-                    raise csv.Error
-                yield first, lines.copy()
-                first += len(lines)
-                lines.clear()
+            cells = next(csv.reader(remembered(), delimiter=self._separator))
+            if len(lines) == 1 or not self._swallows_rows(lines, cells):
+                return lines
         except csv.Error:
             if len(lines) == 1:
-                raise _too_long(first) from None
-            raise FileError(
-                f'A quote (") opened on line {first} runs on over whole rows. Close or remove it.'
-            ) from None
+                raise _too_long(number) from None
+        raise FileError(
+            f'A quote (") opened on line {number} runs on over whole rows. Close or remove it.'
+        )
 
     def _swallows_rows(self, lines: list[str], cells: list[str]) -> bool:
         """Whether a cell of several lines comes from a stray quote, and is not a long comment."""
@@ -184,14 +194,30 @@ class Delimited:
 
 
 def _separator_of(lines: list[str]) -> str:
-    import clevercsv  # Late, since it takes a seventh of a second.
-
     below_a_name = len(lines) > 1 and "," not in lines[0]
     if below_a_name and all(re.fullmatch(r"\s*-?[\d.]+(,\d+)*\s*", line) for line in lines[1:]):
         return ";"  # It is one column, whose commas belong to its numbers.
-    start = "".join(lines[:40])[:10_000].removesuffix("\n")
-    dialect = clevercsv.Detector().detect(start, delimiters=[",", ";", "\t", "|"])
-    return str((dialect and dialect.delimiter) or ",")
+    usual = _usual_marks(lines)
+    if len(usual) == 1:
+        return usual[0]
+    import clevercsv  # Late, since it takes a seventh of a second.
+
+    sample = "".join(line[:5000] for line in lines[:: len(lines) // 8 + 1]).removesuffix("\n")
+    dialect = clevercsv.Detector().detect(sample, delimiters=usual or _SEPARATORS)
+    return str((dialect and dialect.delimiter) or [*usual, ","][0])
+
+
+def _usual_marks(lines: list[str]) -> list[str]:
+    """The separators that most lines have, without any that is far rarer than another."""
+    spread = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
+    times = {mark: sum(line.count(mark) for line in lines) for mark in _SEPARATORS}
+    commonest = max(times, key=times.__getitem__)
+    return [
+        mark
+        for mark in _SEPARATORS
+        if 2 * spread[mark] >= len(lines)
+        and (spread[mark] >= spread[commonest] or 10 * times[mark] > times[commonest])
+    ]
 
 
 def _trimmed(cells: list[str], width: int) -> list[str]:

@@ -39,7 +39,8 @@ _OTHER_TEXTS = [
     (rb'\s*\{\s*"format_version"', "a file that risknb saved", "Open it with risknb.load."),
     (rb'\s*\{.*"type"\s*:\s*"(Feature|FeatureCollection|Topology)"', "GeoJSON", _FROM_GIS),
     (
-        rb'\s*(\{\s*("[^"]*"\s*:|\})|\[\s*([\[{\]]|("[^"]*"|-?[\d.]+|true|false|null)\s*,))',
+        rb'\s*(\{\s*("[^"]*"\s*:|\})|\[ *\r?\n'
+        rb'|\[\s*([\[{\]]|("[^"]*"|-?[\d.]+|true|false|null)\s*,))',
         "JSON",
         "Open it with pandas.read_json or pandas.json_normalize, or export the table as CSV.",
     ),

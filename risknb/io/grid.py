@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -25,8 +26,10 @@ NO_STORED_VALUE = "#NO STORED VALUE!"
 _UNSEEN = " \t\r\n\0\x1a\ufeff\u200b"
 _ODD_SPACES = "[\u00a0\u202f]"
 
-Texts: TypeAlias = pa.StringArray
-Chooser = Callable[[list[list[str]]], Collection[int]]
+_PANDAS_TEXT: Any = pd.StringDtype("pyarrow", na_value=np.nan)
+
+type Texts = pa.StringArray
+type Chooser = Callable[[list[list[str]]], Collection[int]]
 """Gives the positions of the columns to read, from a sheet's first rows."""
 
 
@@ -62,9 +65,19 @@ class Grid:
 
     def rows(self, positions: Iterable[int] | Integers) -> list[list[str]]:
         """The cells of some rows."""
-        taken = pa.array(np.fromiter(positions, np.intp))
-        columns = (column.take(taken).to_pylist() for column in self.columns.values())
-        return [list(cells) for cells in zip(*columns, strict=True)]
+        wanted = np.fromiter(positions, np.intp)
+        if wanted.max(initial=0) < len(self._first_rows):
+            return [self._first_rows[row].copy() for row in wanted.tolist()]
+        taken = pa.array(wanted)
+        return _transposed(column.take(taken) for column in self.columns.values())
+
+    @cached_property
+    def _first_rows(self) -> list[list[str]]:
+        return _transposed(column[: 2 * TOP] for column in self.columns.values())
+
+
+def _transposed(columns: Iterable[Texts]) -> list[list[str]]:
+    return [list(cells) for cells in zip(*(each.to_pylist() for each in columns), strict=True)]
 
 
 def require_few_cells(rows: int, columns: int) -> None:
@@ -78,7 +91,9 @@ def require_few_cells(rows: int, columns: int) -> None:
 
 def tidy(text: str) -> str:
     """Text without the differences that nobody sees: outer spaces, split accents, odd spaces."""
-    return re.sub(_ODD_SPACES, " ", unicodedata.normalize("NFC", text)).strip(_UNSEEN)
+    if not text.isascii():
+        text = re.sub(_ODD_SPACES, " ", unicodedata.normalize("NFC", text))
+    return text.strip(_UNSEEN)
 
 
 def tidied(cells: Texts) -> Texts:
@@ -101,14 +116,15 @@ def _tidied_where(cells: Texts, where: pa.BooleanArray) -> Texts:
 
 
 def characters(cells: Texts) -> bytes:
-    """All of a column's cells run together, in UTF-8. Searching this is far quicker than they."""
+    """A column's cells run together, in UTF-8: one quick search shows what none of them holds."""
     start, end = _offsets(cells)[[0, -1]].tolist()
     return bytes(cells.buffers()[2][start:end]) if end > start else b""
 
 
 def lengths(cells: Texts) -> Integers:
     """Each cell's length in bytes."""
-    return np.diff(_offsets(cells))
+    offsets = _offsets(cells)
+    return offsets[1:] - offsets[:-1]
 
 
 def _offsets(cells: Texts) -> Integers:
@@ -130,6 +146,13 @@ def flags(answers: pa.BooleanArray) -> Flags:
 def matching(cells: Texts, pattern: str) -> Flags:
     """Which cells hold a match of a regular expression."""
     return flags(pc.match_substring_regex(cells, pattern))
+
+
+def text_series(cells: Texts, is_missing: Flags) -> pd.Series:
+    """Cells as pandas' text."""
+    if is_missing.any():
+        cells = pc.if_else(is_missing, None, cells)
+    return pd.Series(_PANDAS_TEXT.__from_arrow__(cells), copy=False)
 
 
 def unquoted(cells: Texts) -> Texts:

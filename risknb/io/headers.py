@@ -189,15 +189,16 @@ class _Top:
         return len(whole) == len(values) and steps in ({1}, {-1})
 
     def _has_groups_above(self, at: int) -> bool:
-        """Whether the row above completes these names, or is merged into groups over them."""
+        """Whether the row above is needed to complete these names, or to tell them apart."""
         if at == 0 or self._positions[at - 1] != self._positions[at] - 1:
             return False
         above, names = self._rows[at - 1], self._rows[at]
         if self._counts[at - 1] == 1 and next(filter(None, above)) == above[self._first_column]:
             return False  # It is a title.
         fills_a_blank = any(group and not name for group, name in zip(above, names, strict=True))
-        is_merged = any(self._positions[at - 1] in merge.rows for merge in self._grid.merges)
-        return fills_a_blank or is_merged or _has_repeats(names)
+        both = set(self._positions[at - 1 : at + 1])
+        is_merged_down = any(both <= set(merge.rows[:TOP]) for merge in self._grid.merges)
+        return fills_a_blank or is_merged_down or _has_repeats(names)
 
     @property
     def _first_column(self) -> int:

@@ -17,8 +17,8 @@ from risknb.io.summaries import Body
 from risknb.io.units import unit_named
 
 
-def split_table(grid: Grid, lines: int | Sequence[int] | None, notes: Notes) -> dict[str, Cells]:
-    """The table's columns by name. Every other row goes in the notes."""
+def split_table(grid: Grid, lines: int | Sequence[int] | None, notes: Notes) -> list[Cells]:
+    """The table's columns. Every other row goes in the notes."""
     header = find_header(grid, lines)
     filled = np.flatnonzero(grid.filled)
     above = np.setdiff1d(
@@ -37,14 +37,14 @@ def split_table(grid: Grid, lines: int | Sequence[int] | None, notes: Notes) -> 
     _check_names(grid, header, rows)
     _note_merges(grid, header, rows, notes)
 
-    line_numbers, columns = grid.lines[rows], {}
+    line_numbers, columns = grid.lines[rows], []
     for at, (name, unit) in enumerate(zip(header.names, units, strict=True)):
         texts = picked(grid.columns[at], rows)
         if name or lengths(texts).any():
             label = name or free_name(f"column {at + 1}", pd.Index(header.names))
             numbers = grid.numbers[at][rows] if grid.numbers else None
-            columns[label] = Cells(
-                label, texts, line_numbers, notes, unit, numbers, grid.is_own_export
+            columns.append(
+                Cells(label, texts, line_numbers, notes, unit, numbers, grid.is_own_export)
             )
     return columns
 

@@ -1,11 +1,15 @@
 """The record of what a reader set aside or reinterpreted, which travels with the table."""
 
+import base64
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from risknb.core.columns import Flags, Integers
 from risknb.core.errors import warn
 from risknb.core.wording import count, listing
 
@@ -16,7 +20,8 @@ class Notes:
     """Collects a reader's notes. `notes` gives them back as a table."""
 
     def __init__(self) -> None:
-        self._groups: list[tuple[list[Any], str | None, list[str] | str, str]] = []
+        self._groups: list[tuple[list[Any], str | None, list[str], str]] = []
+        self._many: list[ManyNotes] = []
         self._headlines: list[str] = []
 
     def add(
@@ -32,15 +37,14 @@ class Notes:
         rows, values = list(rows), list(values)
         if not rows:
             return
-        # Thousands of cells often hold one and the same code, which is then kept once.
-        are_alike = values.count(values[0]) == len(values)
-        self._groups.append((rows, column, values[0] if are_alike else values, reason))
+        self._groups.append((rows, column, values, reason))
         if not routine:
-            place = (
-                f"{count(len(rows), 'cell')} of {column!r}" if column else count(len(rows), "row")
-            )
-            sample = listing(dict.fromkeys(value[:30] for value in dict.fromkeys(values)), 2)
-            self._headlines.append(f"{place} ({sample}): {reason}")
+            self._headlines.append(_headline(len(rows), column, values, reason))
+
+    def about(self, rows: pd.Index) -> "ManyNotes":
+        """A place for notes on these rows, if they may run into millions."""
+        self._many.append(ManyNotes(rows, self._headlines))
+        return self._many[-1]
 
     def add_about_file(self, value: str, reason: str) -> None:
         """Note, and warn about, an assumption that concerns the whole file."""
@@ -50,12 +54,42 @@ class Notes:
     def attach(self, table: pd.DataFrame, source: str) -> pd.DataFrame:
         """Store the notes with the table, and warn once about those that are not routine."""
         # As one string: pandas deep-copies `attrs` in every operation, and Parquet wants JSON.
-        table.attrs[_KEY] = json.dumps(json.loads(table.attrs.get(_KEY, "[]")) + self._groups)
+        earlier = json.loads(table.attrs.get(_KEY, "[]"))
+        packed = [many.packed() for many in self._many]
+        table.attrs[_KEY] = json.dumps(earlier + self._groups + packed)
         if self._headlines:
             lines = "".join(f"\n- {line}" for line in self._headlines[:6])
             more = "\n- and more" if len(self._headlines) > 6 else ""
             warn(f"In {source}:{lines}{more}\nrisknb.notes(table) lists every case by row.")
         return table
+
+
+class ManyNotes:
+    """Notes that name each row only once, and take a bit a row and mostly a byte a case."""
+
+    def __init__(self, rows: pd.Index, headlines: list[str]) -> None:
+        self._rows, self._headlines = rows, headlines
+        self._groups: list[tuple[str, str, list[str], str, str]] = []
+
+    def add(
+        self,
+        where: Flags,
+        column: str,
+        values: list[str],
+        places: Integers,
+        reason: str,
+        *,
+        routine: bool = False,
+    ) -> None:
+        """Note the flagged rows' cells, each given by its place among the distinct `values`."""
+        narrow = places.astype(_dtype_for(values))
+        self._groups.append((_text(np.packbits(where)), column, values, _text(narrow), reason))
+        if not routine:
+            self._headlines.append(_headline(len(places), column, values, reason))
+
+    def packed(self) -> dict[str, Any]:
+        """The notes, ready for JSON."""
+        return {"rows": self._rows.tolist() if self._groups else [], "groups": self._groups}
 
 
 def notes(table: pd.DataFrame) -> pd.DataFrame:
@@ -66,9 +100,36 @@ def notes(table: pd.DataFrame) -> pd.DataFrame:
     """
     cases = [
         (row, column, value, reason)
-        for rows, column, values, reason in json.loads(table.attrs.get(_KEY, "[]"))
-        for row, value in zip(
-            rows, [values] * len(rows) if isinstance(values, str) else values, strict=True
-        )
+        for rows, column, values, reason in _unpacked(json.loads(table.attrs.get(_KEY, "[]")))
+        for row, value in zip(rows, values, strict=True)
     ]
     return pd.DataFrame(cases, columns=["row", "column", "value", "reason"], dtype=object)
+
+
+def _unpacked(stored: list[Any]) -> Iterator[tuple[list[Any], str | None, list[str], str]]:
+    for entry in stored:
+        if isinstance(entry, list):
+            yield tuple(entry)
+            continue
+        for flags, column, values, places, reason in entry["groups"]:
+            rows = np.flatnonzero(np.unpackbits(_array(flags, "u1"))).tolist()
+            cells = [values[at] for at in _array(places, _dtype_for(values)).tolist()]
+            yield [entry["rows"][at] for at in rows], column, cells, reason
+
+
+def _headline(cases: int, column: str | None, values: list[str], reason: str) -> str:
+    place = f"{count(cases, 'cell')} of {column!r}" if column else count(cases, "row")
+    sample = dict.fromkeys(value[:30] for value in dict.fromkeys(values) if value)
+    return f"{place} ({listing(sample, 2)}): {reason}" if sample else f"{place}: {reason}"
+
+
+def _dtype_for(values: list[str]) -> str:
+    return "u1" if len(values) <= 256 else "<u4"
+
+
+def _text(numbers: NDArray[Any]) -> str:
+    return base64.b64encode(numbers.tobytes()).decode()
+
+
+def _array(text: str, dtype: str) -> NDArray[Any]:
+    return np.frombuffer(base64.b64decode(text), dtype)

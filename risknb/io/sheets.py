@@ -70,16 +70,17 @@ def _is_separator(text: object) -> bool:
 
 
 def _in_utf8(path: Path, data: bytes, encoding: str | None, notes: Notes) -> bytes:
+    telling = 10_000 if data.isascii() else len(data)  # The one accent may be on the last line.
     found = (
         encoding
         or chardet.detect(
-            data, max_bytes=len(data), include_encodings=_ENCODINGS, prefer_superset=False
+            data, max_bytes=telling, include_encodings=_ENCODINGS, prefer_superset=False
         )["encoding"]
     )
     if found == "ascii" and data.isascii():
         return data
     try:
-        text = data.decode(found or "utf-8").encode()
+        text = data.decode(found or "utf-8")
     except (UnicodeError, LookupError) as error:
         if found is None:
             raise FileError(
@@ -93,4 +94,4 @@ def _in_utf8(path: Path, data: bytes, encoding: str | None, notes: Notes) -> byt
         notes.add_about_file(
             found, f"not UTF-8, so read as {found}; if accents look wrong, pass encoding="
         )
-    return text
+    return data if found in {"utf-8", "utf-8-sig"} else text.encode(errors="replace")

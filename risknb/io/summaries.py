@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 import pyarrow.compute as pc
 
-from risknb.core.columns import Flags, Floats, Integers
+from risknb.core.columns import LARGEST, Flags, Floats, Integers
 from risknb.io.grid import NO_STORED_VALUE, TOP, Grid, characters, flags, lengths, matching
+from risknb.io.numerals import plain_numbers
 from risknb.io.spellings import is_gap, is_value, read_number
 
 _SUM = r"(?:grand |sub[- ]?)?(?:totals?|totale|totaal|sum|summe|zwischensumme|gesamt|insgesamt)"
 _MEAN = r"(?:average|mean|mittelwert|moyenne)"
 _LABEL = rf"(?i)^(?:(?:.* )?(?:{_SUM}|{_MEAN}):?|(?:{_SUM}|{_MEAN}):? .*)$"
 _STEMS = (b"tota", b"sum", b"gesamt", b"average", b"mean", b"mittelwert", b"moyenne")
+_EARLY = 200
 _REMARK_MARKS = re.compile(r"^[*#†(©]|:( |$)")
 
 
@@ -26,6 +28,7 @@ class Body:
         self._usual = int(np.median(self._counts[:1000]))
         self._sample = grid.rows(rows[self._counts >= self._usual][:TOP])
         self._first = next(at for at, cell in enumerate(self._sample[0]) if cell)
+        self._runs: dict[int, Floats] = {}
 
     def repeating(self, header: list[int]) -> Integers:
         """The rows that repeat the header, as after a page break."""
@@ -46,18 +49,23 @@ class Body:
         """
         is_candidate = self._is_labelled | self._lacks_first_cell
         is_candidate[np.flatnonzero(self._counts > 1)[-1:]] = True
-        places = np.flatnonzero(is_candidate)
-        is_needed = [all(cells) for cells in zip(*self._assets(is_candidate), strict=True)]
-        is_total = np.zeros(len(self._rows), dtype=bool)
-        earlier: list[int] = []
+        assets = self._rows[~is_candidate & (self._counts >= self._usual)][:TOP]
+        needed = [
+            at for at, cells in enumerate(zip(*self._grid.rows(assets), strict=True)) if all(cells)
+        ]
+        places = np.flatnonzero(is_candidate[1:]) + 1
+        early, late = places[:_EARLY], places[_EARLY:]
+        found = self._totals_among(early, needed, [])
+        # Subtotals show early. Without them, thousands of rows rated "Average" need no look.
+        found = self._totals_among(late if found else late[-TOP:], needed, found)
+        return np.asarray(self._rows[found])
+
+    def _totals_among(self, places: Integers, needed: list[int], earlier: list[int]) -> list[int]:
+        found = earlier.copy()
         for place, cells in zip(places.tolist(), self._grid.rows(self._rows[places]), strict=True):
-            is_hollow = any(
-                needed and not cell for needed, cell in zip(is_needed, cells, strict=False)
-            )
-            if place and self._is_total(place, cells, is_hollow, earlier):
-                is_total[place] = True
-                earlier.append(place)
-        return np.asarray(self._rows[is_total])
+            if self._is_total(place, cells, not all(cells[at] for at in needed), found):
+                found.append(place)
+        return found
 
     def remarks(self, totals: Integers) -> Integers:
         """The rows with a heading or a note. An asset with nothing but its identifier is none."""
@@ -105,45 +113,47 @@ class Body:
             return True
         if leads and is_bare and is_last and self._is_labelled.sum() == 1:
             return True
-        if label and not (leads or is_hollow) and len(words) == 1:
+        first_above = self._grid.columns[self._first][self._rows[place - 1]].as_py()
+        if label and not (leads or is_hollow or cells[self._first] == first_above):
             return False  # It has an identifier of its own, and the word is one of its states.
         is_mean = label is not None and re.search(rf"(?i){_MEAN}", label) is not None
         fits = [self._adds_up(at, cell, place, earlier, is_mean) for at, cell in values.items()]
+        has_several_above = place - len(earlier) > 1  # Two assets may well be alike.
         if label:
-            return any(fits) and (is_hollow or 2 * sum(fits) >= len(fits))
-        return place > 1 and all(fits) and len(fits) > len(words)
+            return any(fits) and (is_hollow or (all(fits) and has_several_above))
+        return all(fits) and len(fits) > len(words) and has_several_above
 
     def _adds_up(self, at: int, cell: str, place: int, earlier: list[int], is_mean: bool) -> bool:
         """Whether a cell is the sum or mean of its group, or of all the assets above it."""
         if cell == NO_STORED_VALUE:
             return True
-        sums, counts = self._running(at)
-        left_out = np.array(earlier, dtype=np.intp)
-        start = earlier[-1] + 1 if earlier else 0
-        spans = [
-            (sums[place] - sums[start], counts[place] - counts[start]),
-            tuple(run[place] - (run[left_out + 1] - run[left_out]).sum() for run in (sums, counts)),
-        ]
+        run = self._running(at)
         stated = _number_in(cell)
         decimals = len(found[1]) if (found := re.search(r"[.,](\d+)\D*$", cell)) else 0
         room = max(0.5 * 10.0**-decimals, 1e-9 * abs(stated))
-        return stated != 0 and any(
-            count and abs((total / count if is_mean else total) - stated) <= room
-            for total, count in spans
-        )
 
-    def _running(self, at: int) -> tuple[Floats, Floats]:
-        """The sum and the count of a column's numbers before each row."""
+        def fits(total: float, count: float) -> bool:
+            return bool(
+                stated and count and abs(total / (count if is_mean else 1) - stated) <= room
+            )
+
+        if fits(*run[place] - run[earlier[-1] + 1 if earlier else 0]):
+            return True
+        left_out = np.array(earlier, dtype=np.intp)
+        return fits(*run[place] - (run[left_out + 1] - run[left_out]).sum(axis=0))
+
+    def _running(self, at: int) -> Floats:
+        """For each row, the sum and the count of a column's numbers above it."""
         if at not in self._runs:
-            coded = self._grid.columns[at].take(self._rows).dictionary_encode()
-            distinct = np.array([_number_in(cell) for cell in coded.dictionary.to_pylist()])
-            numbers = np.append(np.nan, distinct[coded.indices.to_numpy()])
-            self._runs[at] = np.nancumsum(numbers), np.cumsum(~np.isnan(numbers), dtype=float)
+            texts = self._grid.columns[at].take(self._rows)
+            if (numbers := plain_numbers(texts)) is None:
+                coded = texts.dictionary_encode()
+                distinct = np.array([_number_in(cell) for cell in coded.dictionary.to_pylist()])
+                numbers = distinct[coded.indices.to_numpy()]
+            is_number = np.append(False, np.abs(numbers) <= LARGEST)
+            terms = np.where(is_number, np.append(0, numbers), 0)
+            self._runs[at] = np.column_stack([terms, is_number]).cumsum(axis=0)
         return self._runs[at]
-
-    @cached_property
-    def _runs(self) -> dict[int, tuple[Floats, Floats]]:
-        return {}
 
     @cached_property
     def _is_labelled(self) -> Flags:
@@ -161,10 +171,6 @@ class Body:
         is_blank: Flags = lengths(self._grid.columns[self._first])[self._rows] == 0
         return is_blank if 2 * is_blank.sum() < len(is_blank) else np.zeros_like(is_blank)
 
-    def _assets(self, is_candidate: Flags) -> list[list[str]]:
-        """Some rows that are surely assets."""
-        return self._grid.rows(self._rows[~is_candidate & (self._counts >= self._usual)][:TOP])
-
 
 def _is_wording(text: str) -> bool:
     """Whether a cell is in words, unlike a number or an identifier such as B12."""
@@ -178,4 +184,4 @@ def _is_number(cell: str) -> bool:
 def _number_in(cell: str) -> float:
     number = read_number(cell) if cell else None
     value = number and (number.with_comma if number.with_point is None else number.with_point)
-    return float(value) if value is not None and abs(value) < 1e100 else np.nan
+    return float(value) if value is not None and abs(value) <= LARGEST else np.nan

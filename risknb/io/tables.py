@@ -1,7 +1,7 @@
 """`read_table`: CSV, Excel and Parquet files as people save them."""
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +10,12 @@ from risknb.core.checks import as_choice, names_in
 from risknb.core.columns import Integers
 from risknb.core.errors import InputError
 from risknb.core.meanings import column_named, declare, label_and_unit, meanings_of
-from risknb.io.cells import Cells, Settings
+from risknb.io.columns import Column, Settings
 from risknb.io.files import PathLike, as_path
 from risknb.io.layout import split_table
 from risknb.io.notes import Notes
 from risknb.io.parquet import parquet_table
 from risknb.io.sheets import open_table, reading
-
-Setting = TypeVar("Setting")
 
 
 def read_table(
@@ -77,13 +75,13 @@ def read_table(
             table = table.astype(dict.fromkeys(_named(table, text), "str"))
             lines = np.arange(1, len(table) + 1)
         else:
-            columns, separator = split_table(found, header, notes), found.separator
+            separator = found.separator
+            columns = {cells.name: Column(cells) for cells in split_table(found, header, notes)}
             del found  # Each column's cells are then freed as soon as they are typed.
-            lines = next(iter(columns.values())).lines
+            lines = next(iter(columns.values())).cells.lines
             as_text = _named(pd.DataFrame(columns=list(columns)), text)
-            others = (cells for name, cells in columns.items() if name not in as_text)
-            settings = _settled(Settings(decimal, day_first, first_year), list(others), separator)
-            table = _typed(columns, as_text, settings)
+            given = Settings(decimal, day_first, first_year)
+            table = _typed(columns, as_text, _settled(given, columns, as_text, separator))
     if index is not None:
         table = _indexed(table, index)
     return notes.attach(_without_codes(table, keep_codes, lines, notes), file.name)
@@ -99,35 +97,42 @@ def _indexed(table: pd.DataFrame, index: Any) -> pd.DataFrame:
     return table.set_index(_named(table, index))
 
 
-def _settled(given: Settings, columns: list[Cells], separator: str | None) -> Settings:
+def _settled(
+    given: Settings, columns: dict[str, Column], as_text: list[Hashable], separator: str | None
+) -> Settings:
     """The user's settings, completed by those that the columns agree on."""
-    decimal = given.decimal or _agreed(cells.decimal_marks for cells in columns)
+    typed = [column for name, column in columns.items() if name not in as_text]
+    decimal = given.decimal or _agreed(column.numerals.marks for column in typed)
     # Between commas or tabs 1.234 is a fraction, unless there is also a 1,234.
     is_english = separator in {",", "\t"}
-    if not decimal and is_english and not any(cells.has_thousands_commas for cells in columns):
+    if (
+        not decimal
+        and is_english
+        and not any(column.numerals.has_thousands_commas for column in typed)
+    ):
         decimal = "."
     day_first = given.day_first
     if day_first is None:
-        day_first = _agreed(cells.day_orders for cells in columns)
+        day_first = _agreed(column.day_orders for column in typed)
     return Settings(decimal, day_first, given.first_year)
 
 
-def _agreed(verdicts: Iterable[set[Setting]]) -> Setting | None:
+def _agreed[Setting](verdicts: Iterable[set[Setting]]) -> Setting | None:
     """The one setting that the columns point to, ignoring those that leave it open."""
     settings = {setting for verdict in verdicts if len(verdict) == 1 for setting in verdict}
     return settings.pop() if len(settings) == 1 else None
 
 
-def _typed(columns: dict[str, Cells], as_text: list[Hashable], settings: Settings) -> pd.DataFrame:
+def _typed(columns: dict[str, Column], as_text: list[Hashable], settings: Settings) -> pd.DataFrame:
     """The table, with the units that its names do not give. `columns` is emptied."""
     typed, units = {}, {}
     for name in list(columns):
-        cells = columns.pop(name)
-        cells.require_stored_values()
-        typed[name] = cells.as_text() if name in as_text else cells.typed(settings)
-        if cells.unit and typed[name].dtype.kind in "if" and not label_and_unit(name)[1]:
-            units[name] = {"unit": cells.unit}
-    return declare(pd.DataFrame(typed), units)
+        column = columns.pop(name)
+        column.cells.require_stored_values()
+        typed[name] = column.cells.as_text() if name in as_text else column.typed(settings)
+        if typed[name].dtype.kind in "if" and column.unit and not label_and_unit(name)[1]:
+            units[name] = {"unit": column.unit}
+    return declare(pd.DataFrame(typed, copy=False), units)
 
 
 def _without_codes(

@@ -9,19 +9,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from risknb.core.columns import LARGEST, Flags, Floats, Integers
 from risknb.core.errors import FileError
 from risknb.core.wording import listing
-from risknb.io.cells import Cells, Settings, plain_numbers, text_series
-from risknb.io.grid import Grid, Texts, lengths, matching, picked, unquoted
+from risknb.io.cells import Cells
+from risknb.io.columns import Column, Settings
+from risknb.io.grid import Grid, Texts, lengths, matching, picked, text_series, unquoted
 from risknb.io.notes import Notes
+from risknb.io.numerals import plain_numbers
 from risknb.io.sheets import open_sheet
 from risknb.io.spellings import read_number
 
 _YEAR = re.compile(r"(.*[_ ])?(19|20)\d\d")
-_ITEM = re.compile(r"(\d+[A-D]?) - .*|.*[_ ](?=\d{3})0*(\d+[A-D]?)", re.IGNORECASE)
+_ITEM = re.compile(r"(\d+[A-D]?) .*|.*[_ ](?=\d{3})0*(\d+[A-D]?)", re.IGNORECASE)
 _TO_SI = {"(ft.)": 0.3048, "(miles)": 1.609344, "(mi.)": 1.609344, "(us tons)": 0.90718474}
 
 
@@ -57,6 +58,7 @@ class Items:
             item: _coded(grid.columns.pop(at), rows) for item, at in header.items.items()
         }
         self.index = pd.Index(self.text("8"), name="structure_number")
+        self._cases = notes.about(self.index)
         self._check_numbers(path, self._lines)
 
     def __contains__(self, item: str) -> bool:
@@ -83,7 +85,7 @@ class Items:
         """The columns that are no items, but an InfoBridge history's entries for each year."""
         settings = Settings("," if self._has_decimal_comma else ".", False, None)
         return {
-            name: Cells(name, unquoted(texts), self._lines, self._notes).typed(settings)
+            name: Column(Cells(name, unquoted(texts), self._lines, self._notes)).typed(settings)
             for name, texts in self._years.items()
         }
 
@@ -142,13 +144,8 @@ class Items:
         if where.any():
             codes, texts = self._cells[item]
             places, used = pd.factorize(codes[where])
-            cells = np.array(texts.take(used).to_pylist(), dtype=object)[places].tolist()
-            self._notes.add(self._numbers[where].tolist(), column, cells, reason, routine=routine)
-
-    @cached_property
-    def _numbers(self) -> NDArray[np.object_]:
-        """The structure numbers as Python's text, made once for all the notes."""
-        return self.index.to_numpy(dtype=object)
+            cells = texts.take(used).to_pylist()
+            self._cases.add(where, column, cells, places, reason, routine=routine)
 
     @cached_property
     def _has_decimal_comma(self) -> bool:
@@ -214,7 +211,8 @@ def _structures(path: Path, grid: Grid, header: _Header, notes: Notes) -> Intege
     doubtful = np.flatnonzero(is_structure & ((lengths(numbers) == 0) | (grid.widths < 3)))
     for row, cells in zip(doubtful.tolist(), grid.rows(doubtful), strict=True):
         first, *others = filter(None, cells)
-        if not others or first.lower().startswith("total"):
+        is_all_words = not re.search(r"\b\d", " ".join(cells))
+        if not others or is_all_words or first.lower().startswith("total"):
             notes.add([int(grid.lines[row])], None, [first], "not a structure")
             is_structure[row] = False
 
