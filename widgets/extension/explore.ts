@@ -3,10 +3,11 @@ import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
 import { PathExt } from "@jupyterlab/coreutils";
 import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
 import { NotebookActions, type NotebookPanel } from "@jupyterlab/notebook";
+import type { Contents } from "@jupyterlab/services";
 import { icon } from "./icon";
 
 const COMMAND = "risknb:explore";
-const KNOWN = /\.(csv|tsv|txt|xlsx|xls|bif|xmlbif|net|xml)(\.gz)?$/i;
+const KNOWN = /\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|zip|parquet|bif|xmlbif|net|xml)(\.gz)?$/i;
 
 /** The file's first lines, without fetching the rest. */
 async function beginning(url: string): Promise<string> {
@@ -36,6 +37,18 @@ function cellsFor(name: string, start: string): string[] {
     'explorer = rn.ClusterExplorer(table)\nexplorer.bind(selection="selection")',
     'editor = rn.SwingWeightEditor(explorer)\neditor.bind(model="model", ranking="ranking")',
   ];
+}
+
+/** A path for the notebook, named after the file, that nothing in its folder has yet. */
+async function notebookPath(contents: Contents.IManager, path: string): Promise<string> {
+  const folder = PathExt.dirname(path);
+  const listing: Contents.IModel[] = (await contents.get(folder)).content;
+  // Windows and macOS take names that differ only in case for the same.
+  const taken = new Set(listing.map(({ name }) => name.toLowerCase()));
+  const stem = PathExt.basename(path).replace(KNOWN, "");
+  let name = `${stem}.ipynb`;
+  for (let number = 2; taken.has(name.toLowerCase()); number++) name = `${stem} ${number}.ipynb`;
+  return PathExt.join(folder, name);
 }
 
 export const explore: JupyterFrontEndPlugin<void> = {
@@ -75,8 +88,12 @@ export const explore: JupyterFrontEndPlugin<void> = {
         });
         const content = { cells, metadata, nbformat: 4, nbformat_minor: 4 };
         await contents.save(notebook.path, { type: "notebook", format: "json", content });
+        // Unlike saving, renaming never replaces a file. If it is refused, Untitled serves.
+        const named = await contents
+          .rename(notebook.path, await notebookPath(contents, path))
+          .catch(() => notebook);
         const panel: NotebookPanel | undefined = await commands.execute("docmanager:open", {
-          path: notebook.path,
+          path: named.path,
         });
         await Promise.all([panel?.revealed, panel?.sessionContext.ready]);
         // Notebook 7 opens it in another tab, where it is the user who runs it.
