@@ -12,12 +12,13 @@ from risknb.core.wording import listing
 from risknb.io.files import read_bytes, require_modest_packing, unzipped
 from risknb.io.notes import Notes
 
-Format = Literal["text", "workbook", "parquet"]
+type Format = Literal["text", "workbook", "parquet"]
 
 _TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
 _PLAIN_TEXTS = {".txt", ".dat"}
 _AS_CSV = "Export the table as CSV or Excel from the program that made it."
 _FROM_GIS = "Export its attribute table as CSV from a GIS, with latitude and longitude."
+_FROM_JSON = "Open it with pandas.read_json or pandas.json_normalize, or export the table as CSV."
 _ASK = "Ask for the table as CSV or Excel."
 _AS_NETWORK = "Open it with risknb.bayes.Network.read."
 _UNPACK = "Unpack it, and read the table inside."
@@ -38,12 +39,8 @@ _OTHER_FILES = [
 _OTHER_TEXTS = [
     (rb'\s*\{\s*"format_version"', "a file that risknb saved", "Open it with risknb.load."),
     (rb'\s*\{.*"type"\s*:\s*"(Feature|FeatureCollection|Topology)"', "GeoJSON", _FROM_GIS),
-    (
-        rb'\s*(\{\s*("[^"]*"\s*:|\})|\[ *\r?\n'
-        rb'|\[\s*([\[{\]]|("[^"]*"|-?[\d.]+|true|false|null)\s*,))',
-        "JSON",
-        "Open it with pandas.read_json or pandas.json_normalize, or export the table as CSV.",
-    ),
+    (rb'\s*\{\s*("[^"]*"\s*:|\})', "JSON", _FROM_JSON),
+    (rb'\s*\[( *\r?\n|\s*([\[{\]]|("[^"]*"|-?[\d.]+|true|false|null)\s*,))', "JSON", _FROM_JSON),
     (rb"(?i)\s*(?=<).*<BIF\b", "a Bayesian network", _AS_NETWORK),
     (rb"(?i)\s*(?=<).*<kml\b", "a KML map", _FROM_GIS),
     (
