@@ -1,8 +1,9 @@
 """Several people's weights: side by side, pooled, and where they part."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from risknb.mcda.model import ValueModel
 from risknb.mcda.ranks import TIE
 from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
-from risknb.mcda.tree import parts
+from risknb.mcda.tree import Scenario, parts
+from risknb.mcda.value_functions import ValueFunction
 from risknb.mcda.values import Values
 
 
@@ -39,7 +41,35 @@ class Ballot(Saveable):
 
     def fits(self, model: ValueModel) -> bool:
         """Whether it scores the same swings. A score means nothing on another scale."""
-        return bool(_form(self.model) == _form(model))
+        return self._counterparts(model) is not None
+
+    def on(self, model: ValueModel) -> "Ballot":
+        """The same scores and ratings in a model that it fits, under that model's names."""
+        counterparts = self._counterparts(model)
+        if counterparts is None:
+            raise InputError(
+                f"{self.name!r} scored different scenarios, attributes or scales. Have everyone "
+                "start from the same model."
+            )
+        scored = []
+        for scenario, own in zip(model.scenarios, counterparts, strict=True):
+            swings = [replace(s, score=own.swing(s.column).score) for s in scenario.swings]
+            scored.append(replace(scenario, swings=swings, rating=own.rating))
+        return replace(self, model=replace(model, scenarios=scored))
+
+    def _counterparts(self, model: ValueModel) -> list[Scenario] | None:
+        """Its own scenario for each of a model's, if they all have the same swings and scales."""
+        own = self.model
+        if own.reference != model.reference or len(own.scenarios) != len(model.scenarios):
+            return None
+        for key in (attrgetter("identity"), attrgetter("name")):
+            by_key = {key(each): each for each in own.scenarios}
+            if by_key.keys() == set(map(key, model.scenarios)):
+                found = [by_key[key(each)] for each in model.scenarios]
+                pairs = zip(found, model.scenarios, strict=True)
+                if all(_scales(own, mine) == _scales(model, other) for mine, other in pairs):
+                    return found
+        return None
 
 
 class Consensus:
@@ -53,13 +83,8 @@ class Consensus:
     """
 
     def __init__(self, table: Any, ballots: Iterable[Ballot], top: int | None = None) -> None:
-        self.ballots = first, *others = parts(ballots, Ballot, "name", "A consensus")
-        for ballot in others:
-            if not ballot.fits(first.model):
-                raise InputError(
-                    f"{ballot.name!r} and {first.name!r} scored different scenarios, attributes "
-                    "or scales. Have everyone start from the same model."
-                )
+        given = parts(ballots, Ballot, "name", "A consensus")
+        self.ballots = tuple(ballot.on(given[0].model) for ballot in given)
         self._values = table if isinstance(table, Values) else Values(as_table(table).copy())
         self.top = shortlist(top, len(self._values.table))
 
@@ -161,11 +186,8 @@ class Consensus:
         return f"<p>{self!r}</p>{self.weights.round(3).to_html()}"
 
 
-def _form(model: ValueModel) -> Any:
-    swings = {}
-    for scenario in model.scenarios:
-        for swing in scenario.swings:
-            attribute = model.attribute(swing.column)
-            scale = attribute.function, attribute.gaps
-            swings[scenario.name, swing.column] = swing.falls_with(attribute), scale
-    return swings, model.reference
+def _scales(model: ValueModel, scenario: Scenario) -> dict[Hashable, tuple[bool, ValueFunction]]:
+    """The direction and the value function of each of a scenario's swings."""
+    attributes = (model.attribute(swing.column) for swing in scenario.swings)
+    pairs = zip(scenario.swings, attributes, strict=True)
+    return {swing.column: (swing.falls_with(each), each.function) for swing, each in pairs}

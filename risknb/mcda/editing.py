@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from risknb.core.columns import free_name
 from risknb.core.errors import InputError
 from risknb.core.wording import listing
 from risknb.mcda.attribute import Attribute
@@ -75,8 +77,14 @@ class Editable:
         return self.with_scenario(replace(old, swings=[s for s in old.swings if s is not gone]))
 
     def with_scenario(self, scenario: Scenario, replacing: str | None = None) -> Self:
-        """A scenario added, or replacing the one with its name or the name given."""
+        """A scenario added, or replacing the one with its name or the name given.
+
+        One that replaces another keeps its identity, so that a new name loses no ballot.
+        """
         name = scenario.name if replacing is None else self.scenario(replacing).name
+        identities = {each.name: each.identity for each in self.scenarios}
+        identity = identities.get(name) or free_name(scenario.name, pd.Index(identities.values()))
+        scenario = replace(scenario, first_name=identity)
         return self._with(scenarios=_put(self.scenarios, "name", name, scenario))
 
     def without_scenario(self, name: str) -> Self:

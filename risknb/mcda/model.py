@@ -64,6 +64,7 @@ class ValueModel(Saveable, Editable, Robustness):
         attributes = parts(self.attributes, Attribute, "column", "The model")
         object.__setattr__(self, "attributes", attributes)
         object.__setattr__(self, "scenarios", parts(self.scenarios, Scenario, "name", "The model"))
+        parts(self.scenarios, Scenario, "identity", "The model, counting first names,")
         used = [self.attribute(s.column).column for each in self.scenarios for s in each.swings]
         if self.reference is not None:
             if not isinstance(self.reference, FrozenMap):

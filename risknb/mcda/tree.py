@@ -53,13 +53,15 @@ class Swing(Record):
 class Scenario(Record):
     """A way to fail, with the swings that drive it and its rating among the scenarios.
 
-    `swings` may be a dict of scores by column.
+    `swings` may be a dict of scores by column. A scenario that has been renamed keeps its
+    `first_name`, by which ballots and saved edits still know it.
     """
 
     name: str
     swings: Sequence[Swing]
     rating: float = 100.0
     description: str = ""
+    first_name: str = ""
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip() or self.name in _RESERVED:
@@ -67,6 +69,10 @@ class Scenario(Record):
                 f"A scenario cannot be called {self.name!r}. Give it a text other than "
                 f"{listing(_RESERVED)}, which are columns of the result."
             )
+        if not isinstance(self.description, str) or not isinstance(self.first_name, str):
+            raise InputError(f"The description and first name of {self.name!r} must be texts.")
+        if self.first_name == self.name:
+            _settle(self, first_name="")
         given: Any = self.swings
         if isinstance(given, Mapping | pd.Series):
             given = [Swing(column, score) for column, score in given.items()]
@@ -75,6 +81,11 @@ class Scenario(Record):
         _settle(
             self, swings=swings, rating=as_number(self.rating, f"The rating of {self.name!r}", 0)
         )
+
+    @property
+    def identity(self) -> str:
+        """The name that it had at first."""
+        return self.first_name or self.name
 
     @property
     def weights(self) -> Floats:

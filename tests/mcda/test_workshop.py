@@ -1,6 +1,7 @@
 """Budgets, must-fix rules and ballots."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -126,3 +127,22 @@ def test_a_choice_that_is_hard_to_prove_comes_close_and_prints_nothing(capfd):
     funded = select_within_budget(costs, costs, budget := costs.sum() / 3)
     assert budget * (1 - 1e-5) < costs[funded].sum() <= budget
     assert capfd.readouterr().out == ""
+
+
+def test_a_ballot_outlives_new_names_and_another_rule_for_gaps():
+    table, model = rn.datasets.culvert_clusters(), rn.datasets.culvert_model()
+    ballot = Ballot("floods", model.with_rating("FS4", 400))
+    for old, new in [("FS4", "spare"), ("FS3", "FS4"), ("spare", "FS3")]:
+        model = model.with_scenario(replace(model.scenario(old), name=new), replacing=old)
+    model = model.with_gaps("basin", "worst")
+    assert ballot.on(model).model.scenario("FS3").rating == 400
+    consensus = Consensus(table, [Ballot("paper", model), ballot])
+    assert consensus.ranks["floods"].sort_index().equals(ballot.model.evaluate(table)["rank"])
+
+
+def test_a_new_scenario_under_a_name_that_another_once_had_is_not_that_one():
+    model = rn.datasets.culvert_model()
+    first = model.scenario("FS1")
+    changed = model.with_scenario(replace(first, name="Collapse"), "FS1").with_scenario(first)
+    assert len({each.identity for each in changed.scenarios}) == 5
+    assert not Ballot("early", model).fits(changed)

@@ -40,7 +40,8 @@ class Workshop:
     @functools.cached_property
     def consensus(self) -> Consensus | None:
         """What the ballots that fit the model make of the assets, once they are revealed."""
-        fitting = [each for each in self.ballots if each.fits(self.standings.model)]
+        model = self.standings.model
+        fitting = [each.on(model) for each in self.ballots if each.fits(model)]
         if not (self.revealed and fitting):
             return None
         return Consensus(self.standings.assets.table, fitting, self.standings.top)
