@@ -72,7 +72,8 @@ def numbers_of(column: pd.Series, largest: float = LARGEST) -> Floats:
     if not is_plain and column.dtype.kind == "c":
         raise InputError(f"Column {column.name!r} holds complex numbers. Give real ones.")
     try:
-        values = np.asarray(
+        # A column of a table made from an array is strided, which slows every later pass.
+        values = np.ascontiguousarray(
             column.values if is_plain else column.to_numpy(float, na_value=np.nan), float
         )
     except (TypeError, ValueError, OverflowError):
@@ -82,7 +83,7 @@ def numbers_of(column: pd.Series, largest: float = LARGEST) -> Floats:
             f"Column {column.name!r} should hold numbers, but has {listing(text.unique())} in row "
             f"{listing(text.index, 3)}. Correct or blank those cells."
         ) from None
-    if np.count_nonzero(beyond := np.abs(values) > largest):
+    if largest < np.inf and np.count_nonzero(beyond := np.abs(values) > largest):
         size = "infinite" if np.isinf(values[beyond]).all() else f"beyond ±{largest:g}"
         raise InputError(
             f"Column {column.name!r} is {size} in row {listing(column.index[beyond], 3)}. "
@@ -100,8 +101,9 @@ def dates_of(column: pd.Series) -> pd.Series:
 def extremes(numbers: Floats) -> tuple[float, float]:
     """The smallest and the largest number, ignoring gaps. Both are NaN if there is none."""
     numbers = np.asarray(numbers, dtype=np.float64)
-    lowest, highest = (end.reduce(numbers, initial=np.nan) for end in (np.fmin, np.fmax))
-    return float(lowest), float(highest)
+    return float(np.fmin.reduce(numbers, initial=np.nan)), float(
+        np.fmax.reduce(numbers, initial=np.nan)
+    )
 
 
 def states_of(column: pd.Series) -> tuple[Integers, list[Hashable]]:

@@ -1,5 +1,6 @@
 """An attribute: a column that bears on risk, with its value function and what its entries mean."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
@@ -82,7 +83,9 @@ class Attribute(Record):
             raise InputError(f"The label and the unit of {self.column!r} must be texts.")
         as_choice(self.gaps, "rule for gaps", GAP_RULES)
         if self.mean is not None:
-            object.__setattr__(self, "mean", as_number(self.mean, "An attribute's mean value"))
+            object.__setattr__(
+                self, "mean", round(as_number(self.mean, "An attribute's mean value"), 13)
+            )
         if self.worse is not None:
             as_choice(self.worse, "worse end", ["low", "high"])
 
@@ -94,18 +97,14 @@ class Attribute(Record):
         States that have an order rise in even steps.
         """
         meaning = meaning_of(column)
-        known = _without(column, meaning.unknown)
-        is_numeric = kind_of(column) in {"numeric", "date"}
-        function = _linear(known, meaning) if is_numeric else _stepped(known, meaning)
-        attribute = cls(
-            column.name,
-            function,
-            label=meaning.stated.get("label", ""),
-            unit=meaning.stated.get("unit", ""),
-            worse=meaning.worse,
-            unknown=meaning.unknown,
-        )
-        return attribute.with_mean_of(column)
+        codes = meaning.unknown
+        known = _without(column, codes)
+        stated = {part: meaning.stated.get(part, "") for part in ("label", "unit")}
+        stated |= {"worse": meaning.worse, "unknown": codes}
+        if kind_of(column) not in {"numeric", "date"}:
+            return cls(column.name, _stepped(known, meaning), **stated).with_mean_of(column)
+        function, mean = _linear(known, meaning)
+        return cls(column.name, function, mean=mean, fitted_to=column, **stated)
 
     def with_mean_of(self, column: pd.Series) -> Self:
         """The attribute, with the mean value of a column's known entries."""
@@ -237,7 +236,8 @@ def _without(column: pd.Series, codes: tuple[Hashable, ...]) -> pd.Series:
     return column.mask(column.isin(codes)) if codes else column
 
 
-def _linear(column: pd.Series, meaning: Meaning) -> Linear:
+def _linear(column: pd.Series, meaning: Meaning) -> tuple[Linear, float]:
+    """A linear function over a column's measurements, and their mean value."""
     numbers = numbers_on_scale(column)
     low, high = extremes(numbers)
     if meaning.cap is not None and high >= meaning.cap:
@@ -245,7 +245,11 @@ def _linear(column: pd.Series, meaning: Meaning) -> Linear:
         high = highest_measured if highest_measured > low else meaning.cap
     if not low <= high:
         raise _no_values(column)
-    return Linear(low, high)
+    if meaning.cap is not None:
+        numbers = np.minimum(numbers, high)
+    total = float(numbers.sum())
+    mean = float(np.nanmean(numbers)) if math.isnan(total) else total / len(numbers)
+    return Linear(low, high), (mean - low) / (high - low) if high > low else 0.0
 
 
 def _stepped(column: pd.Series, meaning: Meaning) -> Categorical:

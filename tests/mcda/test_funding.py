@@ -65,6 +65,11 @@ def test_colorados_budget_goes_to_bridges_that_need_it(shared):
     table = table.query("owner == 'State highway agency' and not is_culvert")
     model = ValueModel.from_table(table, {"condition": 100, "adt": 60, "detour_km": 30})
     found = model.fund(table, Cost("length_m", 40_000), 100e6)
-    conditions = table["condition"][found["funded"]].value_counts()
-    assert conditions["Good"] == 0
-    assert conditions["Poor"] > 0.4 * (table["condition"] == "Poor").sum()
+    assert set(table["condition"][found["funded"]]) == {"Poor", "Fair"}
+
+    detour = table["detour_km"].mask(table["detour_km"] >= 199)
+    detour = (detour.fillna(detour.max()) - detour.min()) / (detour.max() - detour.min())
+    traffic = (table["adt"] - table["adt"].min()) / (table["adt"].max() - table["adt"].min())
+    fall = table["condition"].map({"Poor": 1, "Fair": 0.5, "Good": 0}).astype(float) * 100 / 190
+    expected = fall * (1 + (60 * traffic + 30 * detour) / 90)
+    assert found["benefit"][table.index].tolist() == pytest.approx(expected.tolist())

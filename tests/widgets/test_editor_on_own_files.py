@@ -173,7 +173,9 @@ def test_the_workbook_records_the_budget_the_rules_and_the_value_functions(tmp_p
 
 def test_the_editors_own_export_is_not_taken_for_features(tmp_path):
     editor = editor_with(STATE, cost="cost", budget=8)
-    exported = rn.read_table(editor.export(tmp_path / "ranking.xlsx"))
+    exported = rn.read_table(
+        editor.export(tmp_path / "ranking.xlsx"), keep_codes=["condition_score"]
+    )
     roles = rn.meanings(exported)["role"]
     features = roles.index[roles.isin(["measure", "condition"])].tolist()
     assert features == ["width_mm", "condition_score", "state", "is_lined", "cost_"]

@@ -55,15 +55,19 @@ def stray_numbers(numbers: Floats) -> Flags:
     [False, False, True, False, False, False, False]
     """
     lowest, highest = extremes(numbers)
-    # If the gap is wide enough, the others all lie within this much of the opposite end.
-    room = (highest - lowest) / (_FAR + 1)
-    for is_apart in (numbers > lowest + room, numbers < highest - room):
-        if 0 < np.count_nonzero(is_apart) <= max(len(numbers) // 100, 1):
-            others = numbers[~is_apart & ~np.isnan(numbers)]
-            gap = np.abs(numbers[is_apart] - np.median(others)).min()
-            is_varied = len(others) >= _FEWEST_OTHERS and len(np.unique(others)) >= 3
-            if is_varied and gap > _FAR * np.ptp(others):
-                return is_apart
+    most = max(len(numbers) // 100, 1)
+    for origin, farthest, is_beyond in ((lowest, highest, np.greater), (highest, lowest, np.less)):
+        # With such a gap, the others all lie within a fifth of the way from their end to a stray.
+        is_apart = is_beyond(numbers, origin + (farthest - origin) / (_FAR + 1))
+        if not 0 < (apart := np.count_nonzero(is_apart)) <= most:
+            continue
+        nearest = numbers[is_apart][np.abs(numbers[is_apart] - origin).argmin()]
+        if np.count_nonzero(is_beyond(numbers, origin + (nearest - origin) / (_FAR + 1))) > apart:
+            continue
+        others = numbers[~is_apart & ~np.isnan(numbers)]
+        if len(others) >= _FEWEST_OTHERS and len(np.unique(others)) >= 3:
+            strays: Flags = is_apart
+            return strays
     return np.zeros(len(numbers), dtype=bool)
 
 

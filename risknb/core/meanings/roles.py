@@ -60,8 +60,10 @@ def role_of(column: pd.Series, has_worse_end: bool) -> Role:
         if is_varied:
             return "text"
     is_rated = not _CONDITION.isdisjoint(words) and _OTHER_RATINGS.isdisjoint(words)
-    has_unit = label_and_unit(column.name)[1] not in {"", "%"} and kind == "numeric"
-    return "condition" if is_rated and not has_unit and kind != "date" else "measure"
+    if not is_rated or kind == "date":
+        return "measure"
+    has_unit = kind == "numeric" and label_and_unit(column.name)[1] not in {"", "%"}
+    return "measure" if has_unit else "condition"
 
 
 def roles_from_context(table: pd.DataFrame) -> dict[Hashable, Role]:
