@@ -4,7 +4,7 @@ A widget keeps the corrections in an input, `meanings`, and applies them with `d
 """
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from risknb.core.errors import InputError, unknown
 from risknb.core.frozen import FrozenMap
 from risknb.core.meanings import Meaning, column_named
 from risknb.core.meanings.meaning import as_stated
+from risknb.core.meanings.roles import Role
+from risknb.core.meanings.states import End
 from risknb.core.wording import count, show
 
 Corrections = FrozenMap[Hashable, FrozenMap[str, Any]]
@@ -47,7 +49,23 @@ def corrected(
     return meanings | {name: meanings.get(name, FrozenMap()) | as_stated({part: value})}
 
 
-def draw_meanings(meanings: Mapping[Hashable, Meaning]) -> list[dict[str, Any]]:
+class ColumnMeaning(TypedDict):
+    """What one column is taken to mean. Codes and the cap are as a user would type them."""
+
+    name: str
+    label: str
+    role: Role
+    unit: str
+    worse: End | None
+    ends: tuple[str, str] | None
+    """The low and the high end in words; None where the entries have no order."""
+    unknown: str
+    cap: str
+    isNumeric: bool
+    isDate: bool
+
+
+def draw_meanings(meanings: Mapping[Hashable, Meaning]) -> list[ColumnMeaning]:
     """The part for `Meanings`: a row for each of the columns that `meanings_of` gave."""
     return [
         {
@@ -66,12 +84,20 @@ def draw_meanings(meanings: Mapping[Hashable, Meaning]) -> list[dict[str, Any]]:
     ]
 
 
+class Suspect(TypedDict):
+    """Numbers in a column that look like codes for unknown."""
+
+    column: int
+    codes: tuple[float, ...]
+    text: str
+
+
 def draw_suspects(
     meanings: Mapping[Hashable, Meaning], in_use: Iterable[Hashable]
-) -> list[dict[str, Any]]:
+) -> list[Suspect]:
     """The part for `Suspects`: the columns in use that hold numbers which look like codes."""
     places = {name: place for place, name in enumerate(meanings)}
-    suspects = []
+    suspects: list[Suspect] = []
     for name in in_use:
         meaning = meanings[name]
         if codes := meaning.suspected:
@@ -82,11 +108,11 @@ def draw_suspects(
     return suspects
 
 
-def _ends(meaning: Meaning) -> list[str] | None:
+def _ends(meaning: Meaning) -> tuple[str, str] | None:
     """The low and the high end in words, if the column has ends."""
     if meaning.order:
-        return [show(meaning.order[0]), show(meaning.order[-1])]
-    ends = {"numeric": ["Low", "High"], "date": ["Early", "Late"], "binary": ["No", "Yes"]}
+        return show(meaning.order[0]), show(meaning.order[-1])
+    ends = {"numeric": ("Low", "High"), "date": ("Early", "Late"), "binary": ("No", "Yes")}
     return ends.get(kind_of(meaning.column))
 
 

@@ -1,5 +1,6 @@
 // What risknb/widgets/cluster_explorer draws.
-import type { ColumnMeaning, Suspect } from "../shared/Meanings";
+import type { Suspect } from "../shared/Meanings";
+import type { ColumnMeaning } from "../shared/parts";
 
 export interface Cell {
   text: string;

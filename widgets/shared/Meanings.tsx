@@ -2,23 +2,8 @@
 // A widget that uses these imports meanings.css, and answers the gesture `meaning`.
 import { Button, Menu, useDraft } from "./controls";
 import { useLink } from "./link";
+import type { ColumnMeaning } from "./parts";
 import { Table } from "./Table";
-
-type End = "low" | "high" | null;
-
-export interface ColumnMeaning {
-  name: string;
-  label: string;
-  role: string;
-  unit: string;
-  worse: End;
-  /** Null where the entries have no order. */
-  ends: [low: string, high: string] | null;
-  unknown: string;
-  cap: string;
-  isNumeric: boolean;
-  isDate: boolean;
-}
 
 export interface Suspect {
   column: number;
@@ -26,7 +11,7 @@ export interface Suspect {
   text: string;
 }
 
-const ROLES: [role: string, text: string][] = [
+const ROLES: [role: ColumnMeaning["role"], text: string][] = [
   ["condition", "Condition"],
   ["measure", "Measure or state"],
   ["identifier", "Identifier"],
@@ -75,7 +60,7 @@ function Row({ meaning, column }: { meaning: ColumnMeaning; column: number }) {
       <td>{isNumeric && <Typed {...control("unit", "Unit")} />}</td>
       <td>
         {describes && ends && (
-          <Menu<End>
+          <Menu<ColumnMeaning["worse"]>
             {...control("worse", "Worse end")}
             options={[
               [null, "–"],

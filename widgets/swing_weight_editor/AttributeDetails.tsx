@@ -3,11 +3,11 @@ import { css, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Slider } from "../shared/Slider";
 import { asRisk, CurveEditor } from "./CurveEditor";
-import type { CurveFunction, StatesFunction, Swing } from "./parts";
+import type { CurveFunction, StatesFunction, SwingPicture } from "./parts";
 
 interface Props {
   scenario: string;
-  swing: Swing;
+  swing: SwingPicture;
   opened: StatesFunction | CurveFunction;
 }
 

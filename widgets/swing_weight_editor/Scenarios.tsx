@@ -4,7 +4,7 @@ import { useUniqueId } from "../shared/hooks";
 import { useLink } from "../shared/link";
 import { Slider } from "../shared/Slider";
 import type { Parts } from "./parts";
-import type { BandOf } from "./workshop/parts";
+import type { BandOf } from "./workshop/props";
 
 interface Props {
   tree: NonNullable<Parts["tree"]>;

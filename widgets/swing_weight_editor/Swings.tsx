@@ -7,11 +7,11 @@ import { useLink } from "../shared/link";
 import { Slider } from "../shared/Slider";
 import { AttributeDetails } from "./AttributeDetails";
 import { Candidates } from "./Candidates";
-import type { Parts, Scenario } from "./parts";
-import type { BandOf } from "./workshop/parts";
+import type { Parts, ScenarioPicture } from "./parts";
+import type { BandOf } from "./workshop/props";
 
 interface Props {
-  scenario: Scenario;
+  scenario: ScenarioPicture;
   candidates: Parts["candidates"];
   opened: Parts["function"];
   bandOf: BandOf;

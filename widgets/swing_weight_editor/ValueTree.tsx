@@ -1,10 +1,10 @@
 import { colour, percent } from "../shared/format";
-import type { Criterion, Scenario } from "./parts";
+import type { Criterion, ScenarioPicture } from "./parts";
 
 const CRITERIA: Criterion[] = ["probability", "both", "consequence"];
 
 interface Props {
-  scenarios: Scenario[];
+  scenarios: ScenarioPicture[];
   chosen: number;
   choose: (position: number) => void;
 }
@@ -35,7 +35,7 @@ export function ValueTree({ scenarios, chosen, choose }: Props) {
   );
 }
 
-function Branch({ scenario, criterion }: { scenario: Scenario; criterion: Criterion }) {
+function Branch({ scenario, criterion }: { scenario: ScenarioPicture; criterion: Criterion }) {
   // In a fixed order, so that leaves do not swap places during a drag.
   const swings = scenario.swings
     .filter((swing) => swing.criterion === criterion && swing.weight > 0)

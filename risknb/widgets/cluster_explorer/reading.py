@@ -20,7 +20,7 @@ from risknb.core.meanings import (
 )
 from risknb.core.wording import show
 from risknb.widgets.dots import location_columns
-from risknb.widgets.meanings_picture import Corrections, draw_meanings, draw_suspects
+from risknb.widgets.meanings_picture import ColumnMeaning, Corrections, draw_meanings, draw_suspects
 from risknb.widgets.row_names import RowNames
 
 
@@ -83,7 +83,7 @@ class Reading:
         return [f"{own} ({beside})" if beside else own for own, beside in pairs]
 
     @cached_property
-    def picture(self) -> list[dict[str, Any]]:
+    def picture(self) -> list[ColumnMeaning]:
         """The table of meanings, as the browser draws it."""
         return draw_meanings(self.meanings)
 

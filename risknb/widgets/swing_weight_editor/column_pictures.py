@@ -1,7 +1,7 @@
 """The table's columns, as the editor offers them: for attributes, and for rules and costs."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import TypedDict
 
 from risknb.core.columns import kind_of, states_of
 from risknb.core.errors import InputError
@@ -12,19 +12,46 @@ from risknb.core.wording import show
 _MOST_SCORED_STATES, _MOST_LISTED_STATES = 40, 60
 
 
-def draw_candidates(meanings: Mapping[Hashable, Meaning]) -> list[dict[str, Any]]:
+class Candidate(TypedDict):
+    """A column that can be made an attribute."""
+
+    column: int
+    name: str
+    header: str
+    """As the table spells it."""
+
+
+class Topic(TypedDict):
+    """The candidates under one heading."""
+
+    topic: str
+    columns: list[Candidate]
+
+
+def draw_candidates(meanings: Mapping[Hashable, Meaning]) -> list[Topic]:
     """The columns that can be made attributes, by topic, with condition first."""
-    by_topic: dict[str, list[dict[str, Any]]] = {topic: [] for topic in TOPICS}
+    by_topic: dict[str, list[Candidate]] = {topic: [] for topic in TOPICS}
     for position, (name, meaning) in enumerate(meanings.items()):
         if _can_score(meaning):
-            candidate = {"column": position, "name": meaning.label, "header": show(name)}
+            candidate: Candidate = {"column": position, "name": meaning.label, "header": show(name)}
             by_topic[topic_of(meaning)].append(candidate)
     return [{"topic": topic, "columns": found} for topic, found in by_topic.items() if found]
 
 
-def draw_columns(meanings: Mapping[Hashable, Meaning]) -> list[dict[str, Any]]:
-    """The columns that a rule or a cost can use, by topic. One of numbers has no `states`."""
-    found = []
+class Column(TypedDict):
+    """A column that a rule or a cost can use."""
+
+    column: int
+    name: str
+    topic: str
+    states: list[str] | None
+    """None for numbers."""
+    ordered: bool
+
+
+def draw_columns(meanings: Mapping[Hashable, Meaning]) -> list[Column]:
+    """The columns that a rule or a cost can use, by topic."""
+    found: list[Column] = []
     for position, meaning in enumerate(meanings.values()):
         kind = kind_of(meaning.column)
         try:
@@ -37,7 +64,7 @@ def draw_columns(meanings: Mapping[Hashable, Meaning]) -> list[dict[str, Any]]:
                     "column": position,
                     "name": meaning.label,
                     "topic": topic_of(meaning),
-                    "states": states and [show(state) for state in states],
+                    "states": None if states is None else [show(state) for state in states],
                     "ordered": kind == "numeric" or bool(meaning.order),
                 }
             )

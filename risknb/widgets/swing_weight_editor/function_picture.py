@@ -1,6 +1,6 @@
 """A value function over the histogram of its data, and the shapes that it can be given."""
 
-from typing import Any
+from typing import Literal, NamedTuple, TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,67 @@ _BINS, _EXAMPLES = 40, 3
 _RANGED = {"linear": Linear, "log": Log, "clipped": Clipped}
 
 
-def draw_function(attribute: Attribute, scope: Scope) -> dict[str, Any]:
+type Gaps = Literal["mean", "worst", "middle", "best"]
+type Shape = Literal["linear", "log", "clipped", "piecewise"]
+type Point = tuple[float, float]
+
+
+class Leader(NamedTuple):
+    """An asset at one end of an attribute."""
+
+    entry: str
+    name: str
+
+
+class AnyFunction(TypedDict):
+    """What is shown of a value function of any shape."""
+
+    column: int
+    gaps: Gaps
+    missing: int
+    ends: list[list[Leader]]
+    """The assets that lead if risk rises with the value, and those if it falls."""
+
+
+class StateValue(TypedDict):
+    """A state, its value, and how many assets are in it."""
+
+    name: str
+    value: float
+    count: int
+
+
+class StatesFunction(AnyFunction):
+    """A value for each state."""
+
+    shape: Literal["categorical"]
+    states: list[StateValue]
+
+
+class CurveFunction(AnyFunction):
+    """A curve over a histogram. A point is an entry and its value."""
+
+    shape: Shape
+    axis: str
+    scale: tuple[float, float]
+    domain: tuple[float, float]
+    """The ends of the axis, which the `bins` divide evenly."""
+    bins: list[int]
+    curve: list[Point]
+    points: list[Point]
+    """The handles of a piecewise curve."""
+    beyond: int
+    """How many entries lie outside the scale."""
+
+
+def draw_function(attribute: Attribute, scope: Scope) -> StatesFunction | CurveFunction:
     """The part for the open attribute."""
     function, column = attribute.function, scope.values.column(attribute)
     entries = attribute.read(column)
-    common = {
+    common: AnyFunction = {
         "column": scope.inventory.position_of(attribute.column),
-        "gaps": attribute.gaps,
-        "missing": np.count_nonzero(entries.unknown),
+        "gaps": cast(Gaps, attribute.gaps),
+        "missing": int(np.count_nonzero(entries.unknown)),
         "ends": _ends(attribute, column, entries.values, scope.names),
     }
     if isinstance(function, Categorical):
@@ -34,11 +87,11 @@ def draw_function(attribute: Attribute, scope: Scope) -> dict[str, Any]:
         for entry, times in zip(held, np.bincount(codes + 1)[1:].tolist(), strict=False):
             if (state := function.state_for(entry)) is not None:
                 counts[state] += times
-        states = [
+        states: list[StateValue] = [
             {"name": show(state), "value": value, "count": counts[state]}
             for state, value in function.values.items()
         ]
-        return common | {"shape": "categorical", "states": states}
+        return {**common, "shape": "categorical", "states": states}
     assert isinstance(function, Curve)
     numbers, (low, high) = _present(attribute, column), function.scale
     start, end = min(low, numbers.min()), max(high, numbers.max())
@@ -50,15 +103,16 @@ def draw_function(attribute: Attribute, scope: Scope) -> dict[str, Any]:
     if isinstance(function, Piecewise):
         along = np.unique([start, end, *(x for x, _ in function.points)])
     unit = attribute.unit or label_and_unit(attribute.column)[1]
-    return common | {
-        "shape": type(function).__name__.lower(),
+    return {
+        **common,
+        "shape": cast(Shape, type(function).__name__.lower()),
         "axis": f"{attribute.name} ({unit})" if unit else attribute.name,
-        "scale": [low, high],
-        "domain": [start, end],
+        "scale": (low, high),
+        "domain": (start, end),
         "bins": np.histogram(numbers.clip(start, end), _BINS, (start, end))[0].tolist(),
         "curve": np.c_[along, function(along)].tolist(),
-        "points": function.points if isinstance(function, Piecewise) else [],
-        "beyond": np.count_nonzero(entries.beyond),
+        "points": list(function.points) if isinstance(function, Piecewise) else [],
+        "beyond": int(np.count_nonzero(entries.beyond)),
     }
 
 
@@ -86,7 +140,7 @@ def reshaped(attribute: Attribute, shape: str, column: pd.Series) -> Curve:
 
 def _ends(
     attribute: Attribute, column: pd.Series, values: Floats, names: RowNames
-) -> list[list[tuple[str, str]]]:
+) -> list[list[Leader]]:
     """The entries and names of the assets that lead if risk rises, and of those if it falls."""
     known = np.flatnonzero(~np.isnan(values))
     ends = []
@@ -94,7 +148,9 @@ def _ends(
         rows = known[np.argsort(key, kind="stable")[:_EXAMPLES]]
         entries = map(attribute.amount, column.iloc[rows].tolist())
         pairs = zip(names.shortened(rows), names.beside(rows), strict=True)
-        ends.append(list(zip(entries, (" ".join(pair) for pair in pairs), strict=True)))
+        ends.append(
+            [Leader(entry, " ".join(pair)) for entry, pair in zip(entries, pairs, strict=True)]
+        )
     return ends
 
 

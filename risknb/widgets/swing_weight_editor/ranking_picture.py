@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, NotRequired, TypedDict, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,89 @@ from risknb.mcda.attribute import Attribute
 from risknb.mcda.funding import Funding
 from risknb.mcda.ranks import TIE
 from risknb.mcda.scoring import Scores
-from risknb.widgets.swing_weight_editor.remark_pictures import draw_remarks
+from risknb.widgets.swing_weight_editor.remark_pictures import Remark, draw_remarks
 from risknb.widgets.swing_weight_editor.standings import Standings
 
-VIEWS = ("all", "funded", "must-fix", "needs data")
-_TAG = 4  # The room that a tag takes, in letters.
+type Level = Literal["assets", "clusters"]
+type Split = Literal["attribute", "scenario"]
+type View = Literal["all", "funded", "must-fix", "needs data"]
+
+VIEWS: tuple[View, ...] = get_args(View.__value__)
+_TAG, _CLUSTER_NAME = 4, 15  # The room that each takes, in letters.
+
+
+class Row(TypedDict):
+    """An asset or a cluster in the list."""
+
+    id: int
+    name: str
+    short: NotRequired[str]
+    """The name for a narrow list."""
+    beside: NotRequired[str]
+    """The asset's own name or road."""
+    rank: int
+    move: int
+    """The places gained by the last change of the model."""
+    total: float
+    parts: list[float]
+    dominated: bool
+    flagged: bool
+    must: NotRequired[bool]
+    funded: NotRequired[bool]
+    hidden: NotRequired[bool | int]
+    """Whether an asset is hidden by its cluster, or how many a cluster hides."""
+    members: NotRequired[int]
+    lowest: NotRequired[float]
+    """With `highest`, the range of a cluster's members, or that an asset's gaps allow."""
+    highest: NotRequired[float]
+
+
+class Ranking(TypedDict):
+    """The rows of the list from `start`."""
+
+    level: Level
+    view: View
+    views: list[tuple[View, int]]
+    """The other views that have any assets, with their numbers."""
+    ranked: int
+    size: int
+    """How many of those ranked are in view."""
+    start: int
+    split: Split
+    nameLength: int
+    legend: list[str]
+    baseline: float
+    most: float
+    """The total that fills a bar."""
+    basis: str
+    """What dominance is judged on: "scenarios" or "attributes"."""
+    rows: list[Row]
+    remarks: list[Remark]
+    isFundingStale: bool
+
+
+class WhyLine(TypedDict):
+    """What one attribute adds to a total."""
+
+    name: str
+    entry: str
+    adds: float
+    lead: float
+    """How much more it adds than for the average asset."""
+    flag: str | None
+
+
+class Why(TypedDict):
+    """Why a row stands where it does."""
+
+    id: int
+    name: str
+    beside: str
+    standing: str
+    total: float
+    baseline: float
+    lines: list[WhyLine]
+    sentences: list[str]
 
 
 @dataclass(frozen=True)
@@ -29,12 +107,13 @@ class Listing:
     level: str
     view: str = "all"
     funding: Funding | None = None
+    is_funding_stale: bool = False
 
     @cached_property
-    def views(self) -> dict[str, Flags]:
+    def views(self) -> dict[View, Flags]:
         """The assets of each view that has any, besides "all"."""
         standings = self.standings
-        views = {
+        views: dict[View, Flags | None] = {
             "funded": self.funding.funded if self.funding else None,
             "must-fix": standings.must_fix,
             "needs data": standings.needing_data if standings.assets.has_unknowns else None,
@@ -65,10 +144,10 @@ class Listing:
         """How far down the list a row is."""
         return int(np.argmax(self.scores.order == row))
 
-    def window(self, places: Integers, split: str) -> dict[str, Any]:
+    def window(self, places: Integers, split: str) -> Ranking:
         """Some consecutive rows of the list, each with its total split into parts."""
         scores, clusters = self.scores, self.standings.clusters
-        start, rows, names = places[0], self.order[places], self.standings.scope.names
+        start, rows = int(places[0]), self.order[places]
         if self.view in self.views:
             places = np.flatnonzero(self.views[self.view][scores.order])[places]
         parts = scores.contributions(split, rows)
@@ -88,25 +167,30 @@ class Listing:
         elif clusters:
             columns |= {name: values[rows].round(4) for name, values in clusters.members.items()}
         lists = (each if isinstance(each, list) else each.tolist() for each in columns.values())
+        name_length = _CLUSTER_NAME
+        if self.level == "assets":
+            tags = columns.keys() & {"must", "funded"}
+            name_length = self.standings.scope.names.usual_length + _TAG * len(tags)
         return {
-            "level": self.level,
+            "level": cast(Level, self.level),
             "size": len(self.order),
             "view": self.view if self.view in self.views else "all",
-            "views": [(name, np.count_nonzero(rows)) for name, rows in self.views.items()],
+            "views": [(name, int(np.count_nonzero(rows))) for name, rows in self.views.items()],
             "ranked": len(scores.total),
             "start": start,
-            "split": split,
-            "nameLength": names.usual_length + _TAG * len(columns.keys() & {"must", "funded"})
-            if self.level == "assets"
-            else 15,
+            "split": cast(Split, split),
+            "nameLength": name_length,
             "legend": [each.name for each in scores.attributes]
             if split == "attribute"
-            else [*parts],
+            else list(map(str, parts)),
             "baseline": scores.aggregation.baseline if split == "attribute" else 0,
             "most": max(float(self.standings.assets.total.max()), float(scores.total.max()), 1.0),
             "basis": scores.dominance_basis,
-            "rows": [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)],
+            "rows": [
+                cast(Row, dict(zip(columns, row, strict=True))) for row in zip(*lists, strict=True)
+            ],
             "remarks": draw_remarks(self.standings),
+            "isFundingStale": self.is_funding_stale,
         }
 
     def _about_assets(self, rows: Integers) -> dict[str, Any]:
@@ -126,7 +210,7 @@ class Listing:
             columns |= {"lowest": lowest[rows].round(4), "highest": highest[rows].round(4)}
         return columns
 
-    def why(self, row: int) -> dict[str, Any]:
+    def why(self, row: int) -> Why:
         """A row's total, attribute by attribute, beside that of the average asset."""
         scores, at = self.scores, np.array([row])
         own, usual = (
@@ -134,7 +218,7 @@ class Listing:
             self.standings.assets.mean_contributions(),
         )
         flags = {flag.attribute.column: flag.reason for flag in scores.flags if flag.rows[row]}
-        lines: list[dict[str, Any]] = [
+        lines: list[WhyLine] = [
             {
                 "name": attribute.name,
                 "entry": _entry(attribute, scores.column(attribute), row),
@@ -192,13 +276,12 @@ class Listing:
             return []
         if self.level == "clusters":
             members, lowest, highest, hidden = (each[row] for each in clusters.members.values())
-            hides = f" It hides {hidden} of the {self.standings.top} riskiest assets." * bool(
-                hidden
-            )
+            top = self.standings.top
+            hides = f" It hides {hidden} of the {top} riskiest assets." if hidden else ""
             span = f"{lowest:.3f}" if members == 1 else f"{lowest:.3f} to {highest:.3f}"
             return [f"Scored singly, the total of its {count(members, 'member')} is {span}.{hides}"]
         code = clusters.groups.codes[row]
-        hides = ", so the cluster ranking would miss it" * bool(clusters.hidden[row])
+        hides = ", so the cluster ranking would miss it" if clusters.hidden[row] else ""
         standing = f"{clusters.scores.ranks[code]} of {len(clusters.groups.sizes)}"
         return [
             f"It is in cluster {show(clusters.groups.names[code])}, which ranks {standing}{hides}."
@@ -215,7 +298,7 @@ def _entry(attribute: Attribute, column: pd.Series, row: int) -> str:
     return attribute.amount(entry)
 
 
-def _drivers(lines: list[dict[str, Any]]) -> str:
+def _drivers(lines: list[WhyLine]) -> str:
     ordered = sorted(lines, key=lambda line: -line["lead"])
     raising = [line["name"] for line in ordered[:2] if line["lead"] >= 0.005]
     lowering = [line["name"] for line in ordered[::-1][:2] if line["lead"] <= -0.005]

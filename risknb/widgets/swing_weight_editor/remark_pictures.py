@@ -1,6 +1,7 @@
 """What the editor says about a ranking's data, each remark with the gestures that settle it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -9,7 +10,22 @@ from risknb.core.wording import count
 from risknb.mcda.values import Flag
 from risknb.widgets.swing_weight_editor.standings import Standings
 
-Remark = dict[str, Any]
+
+class Remedy(NamedTuple):
+    """A button's text, and the gesture that it sends."""
+
+    words: str
+    gesture: str
+    details: Mapping[str, object]
+
+
+class Remark(TypedDict):
+    """A sentence about the data."""
+
+    text: str
+    remedies: tuple[Remedy, ...]
+    urgent: bool
+    """Whether it may overturn the ranking."""
 
 
 def draw_remarks(standings: Standings) -> list[Remark]:
@@ -19,7 +35,7 @@ def draw_remarks(standings: Standings) -> list[Remark]:
     remarks += [_on_flag(standings, flag) for flag in scores.flags if flag.kind != "clipped"]
     if needing := int(np.count_nonzero(standings.needing_data)):
         text = f"{count(needing, 'asset')} could be in the top {standings.top:,} but lack data"
-        remarks.append(_remark(text, ("List them", "set", {"view": "needs data"})))
+        remarks.append(_remark(text, Remedy("List them", "set", {"view": "needs data"})))
     remarks += map(_remark, scores.remarks_on_flat(lambda attribute: attribute.name))
     if clusters and (hidden := int(np.count_nonzero(clusters.hidden))):
         riskiest = f"{hidden:,} of the {standings.top:,} riskiest assets"
@@ -41,8 +57,8 @@ def _on_directions(standings: Standings) -> list[Remark]:
             remarks.append(
                 _remark(
                     f"Nothing says which end of {attribute.name} is worse, so high entries lead",
-                    ("Low is worse", "meaning", stating | {"value": "low"}),
-                    ("High is worse", "meaning", stating | {"value": "high"}),
+                    Remedy("Low is worse", "meaning", stating | {"value": "low"}),
+                    Remedy("High is worse", "meaning", stating | {"value": "high"}),
                     urgent=True,
                 )
             )
@@ -56,20 +72,19 @@ def _on_flag(standings: Standings, flag: Flag) -> Remark:
         codes = standings.assets.column(flag.attribute)[flag.rows].unique().tolist()
         return _remark(
             text,
-            ("Treat as unknown", "meaning", column | {"part": "unknown", "value": codes}),
-            ("Keep as a number", "meaning", column | {"part": "unknown", "value": []}),
+            Remedy("Treat as unknown", "meaning", column | {"part": "unknown", "value": codes}),
+            Remedy("Keep as a number", "meaning", column | {"part": "unknown", "value": []}),
             urgent=True,
         )
     if flag.kind == "stray":
         return _remark(
             text,
-            ("Clip the scale", "shape", column | {"shape": "clipped"}),
-            ("Use a log scale", "shape", column | {"shape": "log"}),
+            Remedy("Clip the scale", "shape", column | {"shape": "clipped"}),
+            Remedy("Use a log scale", "shape", column | {"shape": "log"}),
             urgent=True,
         )
     return _remark(text)
 
 
-def _remark(text: str, *remedies: tuple[str, str, dict[str, Any]], urgent: bool = False) -> Remark:
-    """A remedy is a button's text, its gesture, and that gesture's details."""
+def _remark(text: str, *remedies: Remedy, urgent: bool = False) -> Remark:
     return {"text": f"{text}.", "remedies": remedies, "urgent": urgent}

@@ -17,9 +17,14 @@ from risknb.core.wording import count, listing
 from risknb.mcda.clusters import Groups
 from risknb.mcda.rules import Rule, must_fix
 from risknb.mcda.values import Values
-from risknb.widgets.meanings_picture import draw_meanings
+from risknb.widgets.meanings_picture import ColumnMeaning, draw_meanings
 from risknb.widgets.row_names import RowNames
-from risknb.widgets.swing_weight_editor.column_pictures import draw_candidates, draw_columns
+from risknb.widgets.swing_weight_editor.column_pictures import (
+    Column,
+    Topic,
+    draw_candidates,
+    draw_columns,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +56,17 @@ class Inventory:
         return asset
 
     @cached_property
-    def meanings(self) -> list[dict[str, Any]]:
+    def meanings(self) -> list[ColumnMeaning]:
         """What each column is taken to mean, as the browser draws it."""
         return draw_meanings(self._meanings)
 
     @cached_property
-    def candidates(self) -> list[dict[str, Any]]:
+    def candidates(self) -> list[Topic]:
         """The columns that can be made attributes, as the browser draws them."""
         return draw_candidates(self._meanings)
 
     @cached_property
-    def columns(self) -> list[dict[str, Any]]:
+    def columns(self) -> list[Column]:
         """The columns that a rule, a filter or a cost can use, as the browser draws them."""
         return draw_columns(self._meanings)
 

@@ -1,6 +1,6 @@
 """The value tree, as the browser draws it."""
 
-from typing import Any
+from typing import Literal, TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,44 @@ from risknb.widgets.swing_weight_editor.standings import Standings
 
 _SAMPLE = 2000
 
+type Criterion = Literal["probability", "both", "consequence"]
 
-def draw_tree(standings: Standings) -> dict[str, Any]:
+
+class SwingPicture(TypedDict):
+    """One attribute's swing within a scenario."""
+
+    column: int
+    """The column's position in the table."""
+    slot: int
+    """The attribute's colour, and its place in a row's parts."""
+    name: str
+    words: str
+    score: float
+    weight: float
+    falling: bool
+    criterion: Criterion
+    crowded: bool
+    """Whether nearly all assets are at the low end of its scale."""
+
+
+class ScenarioPicture(TypedDict):
+    """A scenario, with its swings from the largest down."""
+
+    name: str
+    description: str
+    rating: float
+    weight: float
+    swings: list[SwingPicture]
+
+
+class Tree(TypedDict):
+    """The value tree."""
+
+    rescaled: bool
+    scenarios: list[ScenarioPicture]
+
+
+def draw_tree(standings: Standings) -> Tree:
     """The scenarios, each with its swings from the largest down."""
     model, scores = standings.model, standings.assets
     slots = {attribute.column: slot for slot, attribute in enumerate(scores.attributes)}
@@ -25,7 +61,7 @@ def draw_tree(standings: Standings) -> dict[str, Any]:
         attribute.column for attribute in scores.attributes if _is_crowded(attribute, scores)
     }
 
-    def draw_swing(swing: Swing, total: float) -> dict[str, Any]:
+    def draw_swing(swing: Swing, total: float) -> SwingPicture:
         attribute = scores.attributes[slots[swing.column]]
         falling = swing.falls_with(attribute)
         return {
@@ -36,7 +72,7 @@ def draw_tree(standings: Standings) -> dict[str, Any]:
             "score": swing.score,
             "weight": swing.score / total,
             "falling": falling,
-            "criterion": swing.criterion,
+            "criterion": cast(Criterion, swing.criterion),
             "crowded": swing.column in crowded,
         }
 

@@ -1,7 +1,7 @@
 """The workshop's tabs, as the browser draws them."""
 
 import math
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,70 @@ from risknb.widgets.swing_weight_editor.workshop import Workshop
 SURE = 0.95
 _MOST_ROWS, _CURVE_POINTS = 150, 300
 
+type Tab = Literal["stability", "uncertainty", "stakeholders", "rules", "budget"]
+type Analysis = (
+    StabilityPicture | UncertaintyPicture | StakeholdersPicture | RulesPicture | BudgetPicture
+)
 
-def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> dict[str, Any]:
+
+class Voter(NamedTuple):
+    """A ballot's name, and whether it scored the attributes that the model now has."""
+
+    name: str
+    fits: bool
+
+
+class CostPicture(NamedTuple):
+    """The cost of a repair. With no column, it is the same for all."""
+
+    column: int | None
+    unit_cost: float
+
+
+class WorkshopPicture(TypedDict):
+    """The tabs' controls, which do not wait for an analysis."""
+
+    tab: Tab | None
+    top: int
+    uncertainty: float | Literal["order", "any"]
+    revealed: bool
+    ballots: list[Voter]
+    rules: int
+    cost: CostPicture | None
+    budget: float | None
+
+
+class Swap(NamedTuple):
+    """The assets that enter the top and those that leave it, in words."""
+
+    enters: str
+    leaves: str
+
+
+class StableRange(TypedDict):
+    """How far one slider can move before the top changes."""
+
+    scenario: str
+    column: int | None
+    """None for the scenario's rating."""
+    name: str | None
+    score: float
+    low: float
+    high: float | None
+    """None where there is no limit."""
+    below: Swap
+    above: Swap
+
+
+class StabilityPicture(TypedDict):
+    """What the tab Stability has found."""
+
+    rows: list[StableRange]
+    members: int
+    """The size of the top, with ties."""
+
+
+def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> StabilityPicture:
     """Each slider's range, and the assets that change places just beyond it."""
     standings, table = workshop.standings, workshop.standings.assets.table
 
@@ -30,7 +92,7 @@ def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> d
         first = names.at(table.index.get_indexer(pd.Index(labels[:2]))) if labels else []
         return ", ".join(first) + (f" and {len(labels) - 2:,} more" if len(labels) > 2 else "")
 
-    rows = []
+    rows: list[StableRange] = []
     for row in stability(standings.assets, standings.top, progress).to_dict("records"):
         column = row["attribute"]
         rows.append(
@@ -41,14 +103,39 @@ def draw_stability(workshop: Workshop, names: RowNames, progress: Progress) -> d
                 "score": row["score"],
                 "low": row["low"],
                 "high": None if math.isinf(row["high"]) else row["high"],
-                "below": [some(row["enters_below"]), some(row["leaves_below"])],
-                "above": [some(row["enters_above"]), some(row["leaves_above"])],
+                "below": Swap(some(row["enters_below"]), some(row["leaves_below"])),
+                "above": Swap(some(row["enters_above"]), some(row["leaves_above"])),
             }
         )
-    return {"rows": rows, "members": np.count_nonzero(standings.assets.ranks <= standings.top)}
+    members = int(np.count_nonzero(standings.assets.ranks <= standings.top))
+    return {"rows": rows, "members": members}
 
 
-def draw_uncertainty(workshop: Workshop, names: RowNames, progress: Progress) -> dict[str, Any]:
+class RankSpread(NamedTuple):
+    """An asset's rank now, and how it fares over the drawn weights."""
+
+    row: int
+    name: str
+    rank: int
+    chance_in_top: float
+    best_rank: int
+    mean_rank: float
+    worst_rank: int
+
+
+class UncertaintyPicture(TypedDict):
+    """What the tab Uncertain weights has found."""
+
+    members: int
+    """The size of the top, with ties."""
+    sure: int
+    """How many members stay under nearly all weights."""
+    outsiders: int
+    """How many others have a fair chance of getting in."""
+    rows: list[RankSpread]
+
+
+def draw_uncertainty(workshop: Workshop, names: RowNames, progress: Progress) -> UncertaintyPicture:
     """How many assets are sure of the top, and those whose place is in doubt."""
     scores, found = workshop.standings.assets, workshop.acceptability(progress)
     chances, is_in = found["chance_in_top"].to_numpy(), scores.ranks <= workshop.standings.top
@@ -56,17 +143,62 @@ def draw_uncertainty(workshop: Workshop, names: RowNames, progress: Progress) ->
     if len(shown) > _MOST_ROWS:
         shown = shown[chances[shown] < 1][:_MOST_ROWS]
     columns = [scores.ranks[shown], *(found[name].to_numpy()[shown] for name in found)]
+    rows = zip(shown.tolist(), names.at(shown), *(each.tolist() for each in columns), strict=True)
     return {
-        "members": np.count_nonzero(is_in),
-        "sure": np.count_nonzero(is_in & (chances >= SURE)),
-        "outsiders": np.count_nonzero(~is_in & (chances > 1 - SURE)),
-        "rows": list(
-            zip(shown.tolist(), names.at(shown), *(c.tolist() for c in columns), strict=True)
-        ),
+        "members": int(np.count_nonzero(is_in)),
+        "sure": int(np.count_nonzero(is_in & (chances >= SURE))),
+        "outsiders": int(np.count_nonzero(~is_in & (chances > 1 - SURE))),
+        "rows": [RankSpread(*row) for row in rows],
     }
 
 
-def draw_stakeholders(workshop: Workshop, names: RowNames, _: Progress) -> dict[str, Any] | None:
+class Person(NamedTuple):
+    """Who handed in a ballot, and what they wrote on it."""
+
+    name: str
+    note: str
+
+
+class SwingWeights(TypedDict):
+    """The weights that people give one swing."""
+
+    scenario: str
+    name: str
+    shares: list[float]
+    """Each person's, then the pooled one."""
+    blame: float
+    """Its share of the disagreement about the assets."""
+
+
+class AssetRanks(NamedTuple):
+    """An asset's rank by each person's weights, then by the pooled ones."""
+
+    row: int
+    name: str
+    ranks: list[int]
+
+
+class Listed(TypedDict):
+    """A number of assets, and the first of them."""
+
+    count: int
+    rows: list[AssetRanks]
+
+
+class StakeholdersPicture(TypedDict):
+    """What the tab Stakeholders has found."""
+
+    people: list[Person]
+    weights: list[SwingWeights]
+    agreed: Listed
+    contested: Listed
+    isPooled: bool
+    """Whether the model has the pooled weights already."""
+
+
+def draw_stakeholders(
+    workshop: Workshop, names: RowNames, _: Progress
+) -> StakeholdersPicture | None:
     """The weights side by side, and the assets that are agreed or contested."""
     if not (consensus := workshop.consensus):
         return None
@@ -76,14 +208,14 @@ def draw_stakeholders(workshop: Workshop, names: RowNames, _: Progress) -> dict[
         consensus.ranks,
     )
 
-    def listed(labels: pd.Index) -> dict[str, Any]:
+    def listed(labels: pd.Index) -> Listed:
         rows, own = index.get_indexer(labels[:_MOST_ROWS]), ranks.loc[labels[:_MOST_ROWS]]
         lines = zip(rows.tolist(), names.at(rows), own.to_numpy().tolist(), strict=True)
-        return {"count": len(labels), "rows": list(lines)}
+        return {"count": len(labels), "rows": [AssetRanks(*line) for line in lines]}
 
     weights = consensus.weights
     return {
-        "people": [(ballot.name, ballot.note) for ballot in consensus.ballots],
+        "people": [Person(ballot.name, ballot.note) for ballot in consensus.ballots],
         "weights": [
             {
                 "scenario": scenario,
@@ -101,7 +233,31 @@ def draw_stakeholders(workshop: Workshop, names: RowNames, _: Progress) -> dict[
     }
 
 
-def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -> dict[str, Any]:
+class RuleEffect(NamedTuple):
+    """A rule and what it catches, in words."""
+
+    text: str
+    effect: str
+
+
+class AssetRank(NamedTuple):
+    """An asset and its rank."""
+
+    row: int
+    name: str
+    rank: int
+
+
+class RulesPicture(TypedDict):
+    """What the tab Must-fix has found."""
+
+    rules: list[RuleEffect]
+    rescued: int
+    """How many assets only a rule keeps on the list. `rows` has the first of them."""
+    rows: list[AssetRank]
+
+
+def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -> RulesPicture:
     """What each rule catches, and the assets that only a rule keeps on the list."""
     scores, table = standings.assets, standings.assets.table
     lines = []
@@ -111,26 +267,66 @@ def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -
         outside = np.count_nonzero(met & (scores.ranks > standings.top))
         effect = f"{count(int(met.sum()), 'asset')}, {outside:,} of them outside the top"
         unjudged = f"; {gaps:,} have no entry to judge by" if gaps else ""
-        lines.append((str(rule), effect + unjudged))
+        lines.append(RuleEffect(str(rule), effect + unjudged))
     must = np.zeros(len(table), bool) if standings.must_fix is None else standings.must_fix
     rescued = scores.order[(must & (scores.ranks > standings.top))[scores.order]]
     rows = rescued[:_MOST_ROWS]
+    listed = zip(rows.tolist(), names.at(rows), scores.ranks[rows].tolist(), strict=True)
     return {
         "rules": lines,
         "rescued": len(rescued),
-        "rows": list(zip(rows.tolist(), names.at(rows), scores.ranks[rows].tolist(), strict=True)),
+        "rows": [AssetRank(*line) for line in listed],
     }
 
 
-def draw_budget(workshop: Workshop, _: RowNames, progress: Progress) -> dict[str, Any] | None:
+class Spending(NamedTuple):
+    """A sum of money, and the share of all benefit that it buys."""
+
+    cost: float
+    share: float
+
+
+class Outcome(NamedTuple):
+    """What one way of spending the budget buys."""
+
+    repairs: int
+    spent: float
+    share: float
+
+
+class Restorable(NamedTuple):
+    """An attribute, and whether a repair puts it at its best."""
+
+    column: int
+    name: str
+    is_restored: bool
+
+
+class BudgetPicture(TypedDict):
+    """What the tab Budget has found."""
+
+    curves: list[list[Spending]]
+    """The best choice first, then the top-down one."""
+    outcomes: list[Outcome] | None
+    """In the same order; None without a budget."""
+    committed: float
+    """The cost of the must-fix list."""
+    unproven: float
+    """How much better than the best choice found another may be."""
+    basis: str
+    restores: list[Restorable]
+    problems: list[str]
+
+
+def draw_budget(workshop: Workshop, _: RowNames, progress: Progress) -> BudgetPicture | None:
     """The two curves and, for a budget, what each way of spending it buys."""
     if not (funding := workshop.funding):
         return None
     repairs, inventory = funding.repairs, workshop.standings.scope.inventory
     whole = float(repairs.benefits.clip(min=0).sum()) or 1
 
-    def outcome(chosen: Flags) -> tuple[int, float, float]:
-        return (
+    def outcome(chosen: Flags) -> Outcome:
+        return Outcome(
             int(chosen.sum()),
             repairs.costs[chosen].sum(),
             repairs.benefits[chosen].sum() / whole,
@@ -145,19 +341,18 @@ def draw_budget(workshop: Workshop, _: RowNames, progress: Progress) -> dict[str
         "unproven": funding.best[1] if has_budget else 0,
         "basis": funding.basis(),
         "restores": [
-            (inventory.position_of(each.column), each.name, each in funding.restored)
+            Restorable(inventory.position_of(each.column), each.name, each in funding.restored)
             for each in funding.scores.attributes
         ],
         "problems": [*funding.problems(), *funding.remarks()],
     }
 
 
-def _curve(repairs: Repairs, by_value: bool, whole: float) -> list[list[float]]:
+def _curve(repairs: Repairs, by_value: bool, whole: float) -> list[Spending]:
     """Denser at the start, where real budgets are."""
     points = np.r_[[[0, 0]], repairs.curve(by_value).to_numpy() / [1, whole]]
     kept = np.unique(np.geomspace(1, len(points), _CURVE_POINTS).round().astype(int) - 1)
-    thinned: list[list[float]] = points[kept].tolist()
-    return thinned
+    return [Spending(*point) for point in points[kept].tolist()]
 
 
 def draw_reach(standings: Standings, row: int, progress: Progress) -> str | None:

@@ -2,8 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Button } from "../../shared/controls";
 import { colour, css } from "../../shared/format";
 import { useLink } from "../../shared/link";
-import type { Scenario } from "../parts";
-import type { Workshop } from "./parts";
+import type { ScenarioPicture, WorkshopPicture } from "../parts";
 
 const START = 50;
 
@@ -11,8 +10,8 @@ const START = 50;
 const keyOf = (scenario: string, column?: number) => `${column} ${scenario}`;
 
 interface Props {
-  scenarios: Scenario[];
-  ballots: Workshop["ballots"];
+  scenarios: ScenarioPicture[];
+  ballots: WorkshopPicture["ballots"];
   close: () => void;
 }
 

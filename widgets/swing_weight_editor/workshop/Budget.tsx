@@ -6,25 +6,13 @@ import { amount, chance, clamp, colour, whole } from "../../shared/format";
 import { drag, useWidth } from "../../shared/hooks";
 import { useLink } from "../../shared/link";
 import { Table } from "../../shared/Table";
-import type { Props } from "./parts";
-
-type Curve = [cost: number, share: number][];
-
-interface Found {
-  /** The best choice first, then the top-down one. */
-  curves: Curve[];
-  outcomes: [repairs: number, spent: number, share: number][] | null;
-  committed: number;
-  unproven: number;
-  basis: string;
-  restores: [column: number, name: string, isRestored: boolean][];
-  problems: string[];
-}
+import type { BudgetPicture } from "../parts";
+import type { Props } from "./props";
 
 const WAYS = ["Best choice", "Top down"];
 const HEIGHT = 240;
 
-export function Budget({ workshop: { cost, budget }, columns, found, fade }: Props<Found>) {
+export function Budget({ workshop: { cost, budget }, columns, found, fade }: Props<BudgetPicture>) {
   const link = useLink();
   const numbers = columns.filter(({ states }) => !states);
   const options: [number | null | undefined, string][] = [
@@ -104,7 +92,7 @@ export function Budget({ workshop: { cost, budget }, columns, found, fade }: Pro
   );
 }
 
-function Restores({ restores }: Pick<Found, "restores">) {
+function Restores({ restores }: Pick<BudgetPicture, "restores">) {
   const link = useLink();
   function toggle(position: number) {
     const kept = restores.filter(([, , isRestored], at) => isRestored !== (at === position));
@@ -122,7 +110,13 @@ function Restores({ restores }: Pick<Found, "restores">) {
   );
 }
 
-function Curves({ found: { curves, committed }, budget }: { found: Found; budget: number | null }) {
+function Curves({
+  found: { curves, committed },
+  budget,
+}: {
+  found: BudgetPicture;
+  budget: number | null;
+}) {
   const link = useLink();
   const [ref, width] = useWidth<HTMLDivElement>();
   const shown = link.held("budget", budget);

@@ -2,17 +2,12 @@ import { Chip } from "../../shared/controls";
 import { whole } from "../../shared/format";
 import { useLink } from "../../shared/link";
 import { Table } from "../../shared/Table";
+import type { RulesPicture } from "../parts";
 import { RuleForm } from "../RuleForm";
 import { Asset } from "./Asset";
-import type { Props } from "./parts";
+import type { Props } from "./props";
 
-interface Found {
-  rules: [text: string, effect: string][];
-  rescued: number;
-  rows: [row: number, name: string, rank: number][];
-}
-
-export function Rules({ workshop: { top }, columns, found, fade }: Props<Found>) {
+export function Rules({ workshop: { top }, columns, found, fade }: Props<RulesPicture>) {
   const link = useLink();
   return (
     <>

@@ -2,31 +2,14 @@ import { Button } from "../../shared/controls";
 import { whole } from "../../shared/format";
 import { useLink } from "../../shared/link";
 import { Table } from "../../shared/Table";
-import type { Parts } from "../parts";
-import type { BandOf, Props, Workshop } from "./parts";
-
-type Moves = [enters: string, leaves: string];
-
-interface Found {
-  members: number;
-  rows: {
-    scenario: string;
-    /** Null for the scenario's rating. */
-    column: number | null;
-    name: string | null;
-    score: number;
-    low: number;
-    high: number | null;
-    below: Moves;
-    above: Moves;
-  }[];
-}
+import type { Parts, StabilityPicture, WorkshopPicture } from "../parts";
+import type { BandOf, Props } from "./props";
 
 export const bandsOf =
-  (workshop: Workshop | null, analysis: Parts["analysis"]): BandOf =>
+  (workshop: WorkshopPicture | null, analysis: Parts["analysis"]): BandOf =>
   (scenario, column) => {
     if (workshop?.tab !== "stability" || analysis?.stale) return;
-    const row = (analysis?.value as Found | null)?.rows.find(
+    const row = (analysis?.value as StabilityPicture | null)?.rows.find(
       (each) => each.scenario === scenario && each.column === column,
     );
     return row && [row.low, row.high ?? Number.POSITIVE_INFINITY];
@@ -40,7 +23,7 @@ export function Stability({
   fade,
   reach,
   why,
-}: Props<Found> & Pick<Parts, "reach" | "why">) {
+}: Props<StabilityPicture> & Pick<Parts, "reach" | "why">) {
   const link = useLink();
   if (!found) return null;
   const several = found.rows.some(({ column }) => column === null);

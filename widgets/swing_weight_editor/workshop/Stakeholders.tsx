@@ -3,24 +3,16 @@ import { Button, Chip, Choice } from "../../shared/controls";
 import { percent, whole } from "../../shared/format";
 import { useLink } from "../../shared/link";
 import { ShareCell, Table } from "../../shared/Table";
+import type { StakeholdersPicture } from "../parts";
 import { Asset } from "./Asset";
-import type { Props } from "./parts";
+import type { Props } from "./props";
 
-interface Listed {
-  count: number;
-  /** Each person's rank, then the pooled one. */
-  rows: [row: number, name: string, ranks: number[]][];
-}
-
-interface Found {
-  people: [name: string, note: string][];
-  weights: { scenario: string; name: string; shares: number[]; blame: number }[];
-  agreed: Listed;
-  contested: Listed;
-  isPooled: boolean;
-}
-
-export function Stakeholders({ workshop, found, fade, vote }: Props<Found> & { vote: () => void }) {
+export function Stakeholders({
+  workshop,
+  found,
+  fade,
+  vote,
+}: Props<StakeholdersPicture> & { vote: () => void }) {
   const link = useLink();
   const picker = useRef<HTMLInputElement>(null);
   const { ballots, revealed, top } = workshop;
@@ -81,7 +73,15 @@ export function Stakeholders({ workshop, found, fade, vote }: Props<Found> & { v
   );
 }
 
-function Comparison({ found, fade, top }: { found: Found; fade: string; top: number }) {
+function Comparison({
+  found,
+  fade,
+  top,
+}: {
+  found: StakeholdersPicture;
+  fade: string;
+  top: number;
+}) {
   const [list, choose] = useState<"agreed" | "contested">("contested");
   const people = [...found.people.map(([name]) => `>${name}`), ">Pooled"];
   const several = new Set(found.weights.map(({ scenario }) => scenario)).size > 1;

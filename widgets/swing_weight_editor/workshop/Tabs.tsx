@@ -1,15 +1,14 @@
 import { NumberField } from "../../shared/controls";
 import { useLink } from "../../shared/link";
-import type { Parts } from "../parts";
+import type { Parts, Tab, WorkshopPicture } from "../parts";
 import { Budget } from "./Budget";
-import type { Tab, Workshop } from "./parts";
 import { Rules } from "./Rules";
 import { Stability } from "./Stability";
 import { Stakeholders } from "./Stakeholders";
 import { Uncertainty } from "./Uncertainty";
 
 type Props = Pick<Parts, "analysis" | "reach" | "why" | "columns"> & {
-  workshop: Workshop;
+  workshop: WorkshopPicture;
   vote: () => void;
 };
 

@@ -2,25 +2,15 @@ import { Choice, NumberField } from "../../shared/controls";
 import { css, percent, whole } from "../../shared/format";
 import { useLink } from "../../shared/link";
 import { ShareCell, Table } from "../../shared/Table";
+import type { UncertaintyPicture } from "../parts";
 import { Asset } from "./Asset";
-import type { Props } from "./parts";
+import type { Props } from "./props";
 
-interface Found {
-  members: number;
-  sure: number;
-  outsiders: number;
-  rows: [
-    row: number,
-    name: string,
-    rank: number,
-    chance: number,
-    best: number,
-    mean: number,
-    worst: number,
-  ][];
-}
-
-export function Uncertainty({ workshop: { top, uncertainty }, found, fade }: Props<Found>) {
+export function Uncertainty({
+  workshop: { top, uncertainty },
+  found,
+  fade,
+}: Props<UncertaintyPicture>) {
   const link = useLink();
   const set = (uncertainty: number | string) => link.act("set", { uncertainty });
   const isSpread = typeof uncertainty === "number";
