@@ -3,12 +3,11 @@ import type { JupyterFrontEndPlugin } from "@jupyterlab/application";
 import type { NotebookPanel } from "@jupyterlab/notebook";
 import { type IRenderMime, MimeModel } from "@jupyterlab/rendermime";
 import { Panel } from "@lumino/widgets";
-
-const OURS = "application/vnd.risknb.view+json";
-const LIVE = "application/vnd.jupyter.widget-view+json";
+import { LIVE, modelIdOf, OURS } from "./outputs";
 
 class Chooser extends Panel implements IRenderMime.IRenderer {
   private check = () => {};
+  private liveId: string | undefined;
 
   constructor(private readonly notebook: NotebookPanel) {
     super();
@@ -19,7 +18,8 @@ class Chooser extends Panel implements IRenderMime.IRenderer {
 
   async renderModel({ data, metadata, trusted }: IRenderMime.IMimeModel): Promise<void> {
     const { rendermime } = this.notebook.content;
-    const id = (data[LIVE] as { model_id: string } | undefined)?.model_id ?? "";
+    const id = modelIdOf(data);
+    if (id === this.liveId) return; // Only the snapshot behind it has been renewed.
     const isLive = () => trusted && !!this.notebook.sessionContext.session?.kernel?.hasComm(id);
     const show = () => {
       const kept = Object.entries(data).filter(
@@ -28,6 +28,7 @@ class Chooser extends Panel implements IRenderMime.IRenderer {
       const model = new MimeModel({ data: Object.fromEntries(kept), metadata, trusted });
       const type =
         rendermime.preferredMimeType(model.data, trusted ? "any" : "ensure") ?? "text/plain";
+      this.liveId = type === LIVE ? id : undefined;
       this.check = type === LIVE ? () => {} : () => void (isLive() && show());
       for (const old of [...this.widgets]) old.dispose();
       const renderer = rendermime.createRenderer(type);
