@@ -134,7 +134,7 @@ seen = {{part: "failed"}}""",
         shown="round(100 * w.assessment[part].belief['working'])",
         slider="Belief in working",
         open_all="w.update(observations={part: 'failed'}, selected=part[:3])",
-        kernel="risknb.widgets.hierarchy_browser.widget:as_choice",
+        kernel="risknb.population.assessment:Assessment.with_observations",
     ),
     Case(
         name="HiddenStateMap",

@@ -3,16 +3,30 @@ import json
 
 import pandas as pd
 
+from risknb.widgets.base.notebook import notebook
+
 _numbers = itertools.count()
 
 
 class Notebook:
+    """Cells in a real IPython shell. It keeps edits in their metadata, as the extension does."""
+
     def __init__(self, shell):
-        self.shell = shell
+        self.shell, self.metadata = shell, {}
 
     def run(self, code, cell=None):
         cell = cell or f"cell-{next(_numbers)}"
+        self.shell.get_parent = lambda: {"metadata": {"risknb": self.metadata.get(cell, {})}}
         self.shell.run_cell(code, store_history=True, cell_id=cell).raise_error()
+
+    def restart(self, save=True):
+        """Save the notebook, and end every widget. Other variables stay, to save time."""
+        for widget in notebook.widgets:
+            edits = drawn(widget, "edits")
+            if save and edits["place"]:
+                cell, slot = edits["place"]
+                self.metadata.setdefault(cell, {})[slot] = edits["text"]
+            widget.close()
 
     def __getitem__(self, expression):
         return self.shell.ev(expression)

@@ -35,7 +35,7 @@ def editor(table):
     widget.update(cost="length_m", budget=50, selected=table.index[-1])
     for tab in ("stability", "uncertainty", "rules", "budget"):
         widget.workshop = tab
-        assert widget._parts(frozen=True)["analysis"]["error"] is None
+        assert widget._draw(frozen=True)["analysis"]["error"] is None
     return widget
 
 

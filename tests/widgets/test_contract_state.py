@@ -1,8 +1,6 @@
-"""Every widget: Python owns the state, no work is lost, and errors show."""
+"""Every widget: Python owns the state, and errors show."""
 
 import gc
-import json
-import shutil
 import threading
 import weakref
 from collections.abc import Mapping
@@ -12,7 +10,6 @@ import traitlets
 
 import risknb as rn
 from risknb.widgets.base import Widget
-from tests.test_saved_files import FOLDER
 from tests.widgets.cases import CASES, HOSTILE
 from tests.widgets.support import as_frame, drawn, same, send
 
@@ -94,45 +91,11 @@ def test_to_code_rebuilds_the_state(cells, case, names):
     else:
         send(cells["w"], *case.gesture(0))
     old = cells["w"]
-    send(old, "code", {"show": True})
-    assert drawn(old, "frame")["code"] == old.to_code()
+    assert drawn(old, "code") == old.to_code()
     cells.run(old.to_code())
     assert cells["w"] is not old
     assert getattr(cells["w"], case.input) == getattr(old, case.input)
     assert same(getattr(cells["w"], case.result), getattr(old, case.result))
-
-
-def test_remember_outlives_the_widget_and_says_so(cells, case, tmp_path):
-    build = "w = " + case.build.format(", remember='state.json'")
-    cells.run(build)
-    send(cells["w"], *case.gesture(0))
-    send(cells["w"], *case.gesture(1), final=False)
-    assert rn.load(tmp_path / "state.json")[case.input] == cells["values[0]"]
-    cells.run("w.close()")
-    cells.run(build)
-    assert cells[f"w.{case.input} == values[0]"]
-    assert "Restored from state.json" in cells["w"].notices[0]
-
-
-def test_a_state_of_format_1_is_restored(cells, case, tmp_path):
-    shutil.copy(FOLDER / f"{case.name}-state.json", tmp_path / "state.json")
-    cells.run("w = " + case.build.format(", remember='state.json'"))
-    assert cells[f"w.{case.input} == values[2]"]
-
-
-@pytest.mark.parametrize("fault", ["other data", "damaged"])
-def test_a_file_that_does_not_fit_is_reported_and_left(cells, case, tmp_path, fault):
-    build, file = "w = " + case.build.format(", remember='state.json'"), tmp_path / "state.json"
-    cells.run(f"{build}\nw.{case.input} = values[0]\n{case.tied_to_data}\nw.close()")
-    if fault == "damaged":
-        file.write_text(json.dumps({"notes": "mine"}))
-    else:
-        cells.run(case.other_data)
-    saved = file.read_bytes()
-    cells.run(build)
-    assert "does not fit" in cells["w"].notices[0]
-    send(cells["w"], *case.gesture(1))
-    assert file.read_bytes() == saved
 
 
 def test_a_refused_value_keeps_the_last_good_state(cells, case):

@@ -71,7 +71,7 @@ def test_changed_arguments_win_and_one_undo_brings_the_old_state_back(cells, cas
     cells.run(f"{case.argument} = values[1]")
     cells.run(bound, "main")
     assert cells["given == values[1] and not w.edited"]
-    assert "Undo" in cells["w"].notices[0]
+    assert "goes first" in cells["w"].set_aside["reason"].iloc[0]
     cells.run("w.undo()")
     assert cells["given == values[0]"]
 

@@ -149,7 +149,7 @@ def test_ticked_clusters_narrow_the_ranking():
 def test_the_list_marks_and_filters_the_funded_assets():
     editor = editor_with(STATE, cost="cost", budget=8)
     # 1 for 6 and 0.5 for 1 beat 0.5 for 4, 0.5 for 1 and the mean, 3/7, for 2.
-    rows = editor._parts(frozen=True)["ranking"]["rows"]
+    rows = editor._draw(frozen=True)["ranking"]["rows"]
     assert [row["name"] for row in rows if row["funded"]] == ["W-14", "W-16"]
     send(editor, "set", {"view": "funded"})
     assert listed(editor) == ["W-14", "W-16"]

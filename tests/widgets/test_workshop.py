@@ -140,7 +140,7 @@ def test_a_change_between_two_directions_of_one_attribute_is_spelt_out():
     clusters, paper = rn.datasets.culvert_clusters(), rn.datasets.culvert_model()
     editor = rn.SwingWeightEditor(clusters, paper, selected=10)
     editor.workshop = "stability"
-    words = editor._parts(frozen=True)["reach"]["value"]
+    words = editor._draw(frozen=True)["reach"]["value"]
     assert "rake (where it lowers the risk)" in words
     assert "rake (where it raises the risk)" in words
     change = paper.smallest_change(clusters, 10, top=2)

@@ -32,7 +32,7 @@ export function Columns({ columns, meanings }: Pick<Parts, "columns" | "meanings
         {unused > 0 && <span class="rn-tag">{unused} left out</span>}
         <div class="rn-tools">{opener("Meanings")}</div>
       </div>
-      {open === "Meanings" && <Meanings meanings={meanings} />}
+      {open === "Meanings" && meanings && <Meanings meanings={meanings} />}
       {open === "Columns" && (
         <div class="rn-column-list">
           {columns.map((column, position) => (

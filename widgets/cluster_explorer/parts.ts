@@ -31,7 +31,7 @@ export interface Parts {
   };
   curve: { widths: [k: number, width: number][]; best: number; sampled: boolean };
   columns: { name: string; weight: number; doubt: string | null }[];
-  meanings: ColumnMeaning[];
+  meanings: ColumnMeaning[] | null;
   flags: { suspects: Suspect[]; strays: string[] };
   profiles: {
     rows: { size: number; spread: number; width: number | null; medoid: string; beside: string }[];

@@ -2,6 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { Button } from "./controls";
+import { NotKept, SetAside } from "./Edits";
 import { useLink } from "./link";
 
 interface Props {
@@ -14,7 +15,8 @@ interface Props {
 
 export function Frame({ name, summary, hint, children }: Props) {
   const link = useLink();
-  const { frame } = link.parts;
+  const { frame, code } = link.parts;
+  const [showsCode, setShowsCode] = useState(false);
 
   function onKeyDown(event: KeyboardEvent) {
     const command = event.ctrlKey || event.metaKey;
@@ -53,11 +55,19 @@ export function Frame({ name, summary, hint, children }: Props) {
             </span>
           )}
         </div>
-        {link.frozen ? <span class="rn-tag rn-tools">Snapshot: not live</span> : <Tools />}
+        {link.frozen ? (
+          <span class="rn-tag rn-tools">Snapshot: not live</span>
+        ) : (
+          <Tools showsCode={showsCode} onCode={() => setShowsCode(!showsCode)} />
+        )}
       </div>
       {!link.frozen && <Hint text={hint} />}
-      {frame.code !== null && <Code code={frame.code} />}
-      <div class="rn-body" aria-busy={frame.busy !== null || link.waiting}>
+      {showsCode && code && <Code code={code} />}
+      <div
+        class="rn-body"
+        aria-busy={link.isConnected && (!!frame.busy || link.waiting)}
+        inert={!link.isConnected}
+      >
         {children}
       </div>
       <Messages />
@@ -65,26 +75,37 @@ export function Frame({ name, summary, hint, children }: Props) {
   );
 }
 
-function Tools() {
+function Tools({ showsCode, onCode }: { showsCode: boolean; onCode: () => void }) {
   const link = useLink();
-  const { edited, canUndo, canRedo, code } = link.parts.frame;
+  const { edited, canUndo, canRedo } = link.parts.frame;
+  const isOff = !link.isConnected;
   return (
     <div class="rn-tools">
       {edited && <span class="rn-tag rn-edited">Edited</span>}
       <Button
         label="Return to the cell's own settings"
-        disabled={!edited}
+        disabled={isOff || !edited}
         onClick={() => link.act("reset")}
       >
         Reset
       </Button>
-      <Button icon="undo" label="Undo" disabled={!canUndo} onClick={() => link.act("undo")} />
-      <Button icon="redo" label="Redo" disabled={!canRedo} onClick={() => link.act("redo")} />
+      <Button
+        icon="undo"
+        label="Undo"
+        disabled={isOff || !canUndo}
+        onClick={() => link.act("undo")}
+      />
+      <Button
+        icon="redo"
+        label="Redo"
+        disabled={isOff || !canRedo}
+        onClick={() => link.act("redo")}
+      />
       <Button
         icon="code"
         label="Python that rebuilds this state"
-        expanded={code !== null}
-        onClick={() => link.act("code", { show: code === null })}
+        expanded={showsCode}
+        onClick={onCode}
       >
         Code
       </Button>
@@ -98,7 +119,12 @@ function Hint({ text }: { text: string }) {
   const { busy } = link.parts.frame;
   return (
     <div class="rn-hint" role="status">
-      {link.waiting ? (
+      {!link.isConnected ? (
+        <b class="rn-disconnected">
+          Disconnected from the kernel. Run this cell again to go on
+          {link.isKept && link.parts.edits?.text ? ": your edits are kept" : ""}.
+        </b>
+      ) : link.waiting ? (
         <b>
           Waiting for the kernel, which may be compiling or running a cell. After a restart, run
           this cell again.
@@ -136,13 +162,17 @@ function Code({ code }: { code: string }) {
 /** Below the controls, so that a message never moves what the hand is holding. */
 function Messages() {
   const link = useLink();
-  const { error, notices, variables } = link.parts.frame;
+  if (link.frozen || !link.isConnected) return null;
+  const { frame, variables = [] } = link.parts;
+  const { error, notices = [] } = frame;
   const dismiss = (notice: string | null) => (
     <Button icon="close" label="Dismiss" onClick={() => link.act("dismiss", { notice })} />
   );
   return (
     <>
       <div class="rn-messages" aria-live="polite">
+        <NotKept />
+        <SetAside />
         {notices.map(([topic, text]) => (
           <div key={topic} class="rn-message rn-notice">
             <span>{text}</span>

@@ -22,7 +22,8 @@ export function WindowedList<Row extends { id: number }>(props: Props<Row>) {
   const link = useLink();
   const id = useUniqueId();
   const [viewport, width] = useWidth<HTMLDivElement>();
-  const { rows, start } = props.window;
+  const { rows } = props.window;
+  const start = link.frozen ? 0 : props.window.start;
   const size = link.frozen ? rows.length : props.window.size;
   const selected = link.held("selected", props.selected);
   const place = rows.findIndex((row) => row.id === selected);

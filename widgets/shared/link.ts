@@ -1,7 +1,7 @@
 // A widget's connection to Python, shared by all its views.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { FramePart, Gesture } from "./wire";
+import type { BaseParts, Gesture } from "./wire";
 
 /** A control's own value, shown in place of Python's until Python has caught up. */
 export interface Hold {
@@ -21,9 +21,13 @@ const RESEND_MS = 4000;
  * so a slow kernel builds up no backlog.
  */
 export class Link<Parts = object> {
-  parts = {} as Parts & { frame: FramePart };
+  parts = {} as Parts & BaseParts;
   /** Python has not answered for a while. */
   waiting = false;
+  /** The kernel that has the widget can be reached, as far as the host says. */
+  isConnected = true;
+  /** A notebook holds the edits. */
+  isKept = false;
   readonly views = new Set<() => void>();
   private readonly holds = new Map<string, Hold>();
   private readonly id = Math.random().toString(36).slice(2);
@@ -46,7 +50,7 @@ export class Link<Parts = object> {
 
   /** A gesture that changes something. */
   act(gesture: string, details: object = {}, hold?: Hold): void {
-    if (this.frozen) return;
+    if (this.frozen || !this.isConnected) return;
     if (hold) this.holds.set(hold.key, hold);
     this.enqueue(gesture, details, !hold?.dragging, hold?.key);
     this.redraw();
@@ -60,7 +64,7 @@ export class Link<Parts = object> {
 
   /** A gesture that only asks for something to draw. */
   look(gesture: string, details: object): void {
-    if (!this.frozen) this.enqueue(gesture, details, false, gesture);
+    if (!this.frozen && this.isConnected) this.enqueue(gesture, details, false, gesture);
   }
 
   held<Value>(key: string, fromPython: Value): Value {
@@ -78,13 +82,24 @@ export class Link<Parts = object> {
 
   receive(changed: object): void {
     this.parts = { ...this.parts, ...changed };
-    if (this.inFlight?.token === this.parts.frame.token) {
+    if (this.inFlight && this.inFlight.token === this.parts.frame.token) {
       this.stop();
       this.sendNext();
       for (const { key, dragging } of this.holds.values()) {
         if (!dragging && !this.isPending(key)) this.holds.delete(key);
       }
     }
+    this.redraw();
+  }
+
+  setConnected(isConnected: boolean): void {
+    this.isConnected = isConnected;
+    this.redraw();
+  }
+
+  setKept(isKept: boolean): void {
+    if (isKept === this.isKept) return;
+    this.isKept = isKept;
     this.redraw();
   }
 

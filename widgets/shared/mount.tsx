@@ -2,6 +2,7 @@
 import type { AnyWidget } from "@anywidget/types";
 import { type ComponentType, render } from "preact";
 import { Link, LinkContext } from "./link";
+import { Stay } from "./stay";
 import { bytesOf, decode, type Part } from "./wire";
 
 type View<Parts> = ComponentType<{ parts: Parts }>;
@@ -29,27 +30,37 @@ export function mount<Parts>(Widget: View<Parts>, names: (keyof Parts & string)[
       initialize({ model }) {
         link = new Link((gesture) => model.send(gesture));
         const seen = new Map<string, Part>();
+        const stay = new Stay(
+          link as Link,
+          () => Object.fromEntries([...seen].filter(([name]) => names.some((own) => own === name))),
+          () => model.send("table"),
+        );
         const update = () => {
           const changed: Record<string, unknown> = {};
-          for (const name of ["frame", ...names]) {
+          for (const name of ["frame", "edits", "code", "variables", ...names]) {
             const part: Part = model.get(`_part_${name}`);
             if (seen.get(name) !== part) changed[name] = decode(part);
             seen.set(name, part);
           }
           link.receive(changed);
+          stay.update();
         };
         update();
         model.on("change:_part_frame", update); // It is in every update.
-        model.on("msg:custom", ({ download, token }, [data]) => {
+        model.on("msg:custom", ({ download, token, table, commits }, [data]) => {
+          if (table) stay.receiveTable(commits, table);
           if (data && link.isOurs(token)) save(download, bytesOf(data));
         });
-        return () => link.stop();
+        return () => {
+          link.stop();
+          stay.end();
+        };
       },
       render: ({ el }) => show(link, el),
     };
   };
 
-  function snapshot(id: string, parts: Record<string, Part>, styles: string): void {
+  function snapshot(id: string, styles: string, parts: Record<string, Part>): void {
     const holder = document.getElementById(id);
     const link = new Link<Parts>();
     link.receive(Object.fromEntries(Object.entries(parts).map(([k, part]) => [k, decode(part)])));

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -19,9 +19,10 @@ from risknb.core.progress import Progress
 from risknb.core.wording import count
 from risknb.io.exports import sheet_bytes, write_table
 from risknb.io.files import PathLike
+from risknb.widgets.attention_triage.entries import Inspections
 from risknb.widgets.attention_triage.pictures import Pictures
 from risknb.widgets.base import Changes, Input, Result, State, Widget
-from risknb.widgets.base.code import sources_of
+from risknb.widgets.base.sources import sources_of
 from risknb.widgets.list_window import ListWindow
 
 
@@ -43,7 +44,7 @@ class AttentionTriage(Widget):
     rules
         Other rules than the guidelines'.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Examples
     --------
@@ -59,12 +60,13 @@ class AttentionTriage(Widget):
     _name = "attention_triage"
     _title = "Attention triage"
     _outcome: tuple[Plan, WhatIf | None]
-    _implied: Mapping[str, Any] = {"inspections": FrozenMap()}
 
     capacity: Input[int] = Input()
-    inspections: Input[Mapping[Hashable, str]] = Input()
+    inspections: Input[Mapping[Hashable, str]] = Input(
+        entries=lambda triage: Inspections(triage._triage)
+    )
     selected: Input[Hashable] = Input(lasting=False)
-    what_if: Input[Mapping[str, Any]] = Input(lasting=False)
+    what_if: Input[Mapping[str, Any]] = Input(lasting=False, undoable=True)
     sort_by: Input[str] = Input(lasting=False)
     descending: Input[bool] = Input(lasting=False)
 
@@ -141,9 +143,6 @@ class AttentionTriage(Widget):
     @property
     def _order(self) -> Any:
         return self._pictures.order(self._outcome[0].ranking, self.sort_by, self.descending)
-
-    def _same_data(self, other: Self) -> bool:
-        return self._triage == other._triage
 
     def _settings(self) -> Mapping[str, Any]:
         model = self._triage.model

@@ -1,43 +1,78 @@
 """Python source that rebuilds a widget. Users' text only ever appears as a string literal."""
 
-import ast
+import builtins
 import dataclasses
 import datetime
 import keyword
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
-import executing
 import pandas as pd
 
 from risknb.core.checks import plain
-from risknb.widgets.base.notebook import names_of, namespace, user_frame
+from risknb.widgets.base.notebook import names_of, namespace
+from risknb.widgets.base.sources import Source
 
 _WIDTH = 88
 
 
 @dataclasses.dataclass(frozen=True)
-class Source:
-    """An expression, to be written as it is."""
+class Expression:
+    """Python, to be written as it is."""
 
     text: str
 
 
-def sources_of(widget_name: str, **arguments: Any) -> dict[str, Source]:
-    """How the user's code wrote the leading arguments of the widget that it is now building."""
-    call = executing.Source.executing(user_frame()).node
-    written: dict[str | None, ast.expr] = {}
-    if isinstance(call, ast.Call) and ast.unparse(call.func).endswith(widget_name):
-        written = dict(zip(arguments, call.args, strict=False))
-        written |= {given.arg: given.value for given in call.keywords}
-    sources = {}
-    for name, value in arguments.items():
-        if name in written and not isinstance(written[name], ast.Starred):
-            sources[name] = Source(ast.unparse(written[name]))
-        elif value is not None:
-            sources[name] = Source(next(iter(names_of(value, namespace())), name))
-    return sources
+@dataclasses.dataclass(frozen=True)
+class Blueprint:
+    """All that a widget's Code is written from."""
+
+    variable: str
+    kind: str
+    sources: Mapping[str, Source]
+    options: Mapping[str, Any]
+    withheld: Collection[str]
+    """The inputs of which `options` has less than the widget."""
+    bound: Mapping[str, str]
+    leader: "Blueprint | None"
+    """The widget that is its first argument, if one is."""
+
+    def code(self) -> str:
+        """The lines that build the widget, in this notebook or in a new one."""
+        writer, lines = Writer(), list[str]()
+        call = self._call(writer, lines)
+        lines.append(f"{self.variable} = {call}")
+        lines.append(
+            writer.call(f"{self.variable}.bind", [], self.bound) if self.bound else self.variable
+        )
+        return "\n".join([writer.imports(), "", *lines, ""])
+
+    def _call(self, writer: "Writer", lines: list[str]) -> str:
+        """The constructor's call. What has to come before it is added to the lines."""
+        (name, source), *more = self.sources.items()
+        if self.leader:
+            first, call = Expression(self.leader.variable), self.leader._call(writer, lines)
+            known = f'globals().get("{first.text}") or ' if source.variable else ""
+            lines.append(f"{first.text} = {known}{call}")
+        else:
+            first = _data(name, source, writer, lines)
+        data = {name: _data(name, source, writer, lines) for name, source in more}
+        lines += [f"# The {name} that are not yet revealed are left out." for name in self.withheld]
+        return writer.call(f"rn.{self.kind}", [first], {**data, **self.options})
+
+
+def _data(name: str, source: Source, writer: "Writer", lines: list[str]) -> Expression:
+    """How some data was read or, where that is not known, a marked placeholder."""
+    if source.recipe:
+        if re.search(r"\bpd\.", source.recipe):
+            writer.need_pandas()
+        return Expression(source.recipe)
+    variable, kind = source.variable or f"my_{name}", type(source.value).__name__
+    lines.append(f"# PLACEHOLDER: put your {kind} in place of the dots. Its origin is not known.")
+    lines.append(f'{variable} = globals().get("{variable}", ...)')
+    return Expression(variable)
 
 
 class Writer:
@@ -55,6 +90,10 @@ class Writer:
         ]
         return "\n".join([*sorted(self._imports), *named])
 
+    def need_pandas(self) -> None:
+        """Import pandas too."""
+        self._imports.add("import pandas as pd")
+
     def call(self, name: str, values: list[Any], options: Mapping[str, Any], depth: int = 0) -> str:
         """A call with positional and keyword arguments."""
         items = [self.value(value, depth + 1) for value in values]
@@ -64,7 +103,7 @@ class Writer:
     def value(self, value: Any, depth: int = 0) -> str:
         """An expression that equals the value."""
         match value := plain(value):
-            case Source():
+            case Expression():
                 return value.text
             case float() if not math.isfinite(value):
                 return f"float({str(value)!r})"
@@ -75,12 +114,14 @@ class Writer:
             case Mapping():
                 pairs = [f"{self.value(k)}: {self.value(v, depth + 1)}" for k, v in value.items()]
                 return _wrapped("{", pairs, "}", depth)
+            case tuple() if len(value) > _WIDTH and set(map(type, value)) <= {int, str}:
+                return _wrapped("(", list(map(repr, value)), ")", depth)  # A lasso's many rows.
             case tuple() | list():
                 items = [self.value(item, depth + 1) for item in value]
                 return _wrapped("(", items, ",)" if len(items) == 1 else ")", depth)
             case _ if dataclasses.is_dataclass(value):
                 return self._record(value, depth)
-        self._imports.add("import pandas as pd")
+        self.need_pandas()
         if isinstance(value, pd.Interval):
             return self.call("pd.Interval", [value.left, value.right, value.closed], {})
         if isinstance(value, datetime.date):
@@ -101,9 +142,11 @@ class Writer:
         return self.call(kind.__name__, required, options, depth)
 
 
-def variable_for(widget: object, default: str) -> str:
-    """The variable that holds a widget, or a name for one."""
+def variable_for(widget: object, module: str) -> str:
+    """The variable that holds a widget or else a name for one, which hides no built-in."""
     names = (name for name in names_of(widget, namespace()) if name.isidentifier())
+    noun = module.rpartition("_")[2]
+    default = module if hasattr(builtins, noun) else noun
     return next((name for name in names if not keyword.iskeyword(name)), default)
 
 

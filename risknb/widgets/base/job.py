@@ -2,29 +2,28 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from risknb.core.progress import Progress
-from risknb.widgets.base.traits import State
 
 # One at a time: a cancelled job gives back its memory before the next one starts.
 _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="risknb")
 
 
 class Job:
-    """The computation of a `wanted` state. The work itself never takes the widgets' lock."""
+    """The computation of a state after some `changes`. The work never takes the widgets' lock."""
 
     def __init__(
         self,
-        wanted: State,
-        work: Callable[[State, Progress], Any],
+        changes: Mapping[str, Any],
+        work: Callable[[], Any],
         commit: Callable[[Any], None],
         progress: Progress,
     ) -> None:
-        self.wanted, self.progress, self._commit = wanted, progress, commit
-        self._future = _WORKER.submit(work, wanted, progress)
+        self.changes, self.progress, self._commit = changes, progress, commit
+        self._future = _WORKER.submit(work)
 
     def when_done(self, callback: Callable[[], None]) -> None:
         """Call back on the kernel's event loop, where observers expect to run, if there is one."""

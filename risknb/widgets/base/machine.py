@@ -9,11 +9,10 @@ import traitlets
 from risknb.core.errors import CancelledError, RisknbError, unknown
 from risknb.core.frozen import FrozenMap
 from risknb.core.progress import Progress
-from risknb.widgets.base.history import History
+from risknb.widgets.base.edits import State
 from risknb.widgets.base.job import Job
 from risknb.widgets.base.notebook import LOCK, notebook
-from risknb.widgets.base.screen import Screen
-from risknb.widgets.base.traits import Input, Result, State
+from risknb.widgets.base.traits import Input, Result
 
 Changes = Mapping[str, Any]
 """New values for some inputs."""
@@ -23,7 +22,7 @@ Filing = Callable[[State], None] | None
 
 
 class Machine(traitlets.HasTraits):
-    """The state, its history, and the outcome computed from it.
+    """The state, and the outcome computed from it.
 
     A change is computed first and committed only if that succeeds, so the last good state stays.
     """
@@ -33,9 +32,6 @@ class Machine(traitlets.HasTraits):
 
     _state: State
     _outcome: Any = None
-    _initial: State
-    _history: History
-    _screen: Screen
     _job: Job | None = None
     _error: str | None = None
     _is_dragging = False
@@ -68,92 +64,75 @@ class Machine(traitlets.HasTraits):
     def _publish(self) -> None:
         """Show a change that did not come straight from the browser."""
 
-    # What users call.
-
-    @property
-    def edited(self) -> bool:
-        """Whether the state differs from the one that the arguments gave."""
-        return self._lasting(self._state) != self._initial
-
-    def undo(self) -> None:
-        """Go back by one finished gesture or assignment."""
-        with self._settled():
-            self._step(back=True)
-
-    def redo(self) -> None:
-        """Repeat what was last undone."""
-        with self._settled():
-            self._step(back=False)
-
-    def reset(self) -> None:
-        """Return to the state that the arguments gave. This can be undone."""
-        with self._settled():
-            self._change(self._initial)
+    def _progressed(self) -> None:
+        """Background work has got further. This is called on its thread."""
 
     # The workings.
 
-    def _begin(self, inputs: Changes) -> None:
-        self._state, self._outcome = self._compute(FrozenMap(inputs), Progress())
-        self._initial = self._lasting(self._state)
-        self._history = History(self._initial)
+    def value_of(self, name: str) -> Any:
+        """An input or a result, by its name. A result waits for any work in hand."""
+        if name in self._inputs:
+            return self._state[name]
+        with self._settled():
+            return self._value_of(name)
 
-    def _lasting(self, state: State) -> State:
-        return FrozenMap((name, state[name]) for name, held in self._inputs.items() if held.lasting)
+    def _value_of(self, name: str) -> Any:
+        return self._state[name] if name in self._inputs else self._results[name].build(self)
+
+    def _begin(self, arguments: Changes) -> None:
+        inputs = self._checked({**dict.fromkeys(self._inputs), **arguments})
+        self._state, self._outcome = self._compute(FrozenMap(inputs), Progress())
+
+    def _checked(self, changes: Changes) -> Changes:
+        for name in changes:
+            if name not in self._inputs:
+                raise unknown("input", name, self._inputs)
+        return {name: self._inputs[name].checked(self, value) for name, value in changes.items()}
+
+    def _computed(self, state: State, changes: Changes) -> tuple[State, Any]:
+        return self._compute(self._combine(state, self._checked(changes)), Progress())
 
     @property
     def _wanted(self) -> State:
         """The state that the widget is in or on its way to."""
-        return self._job.wanted if self._job else self._state
-
-    def _value_of(self, name: str) -> Any:
-        return self._state[name] if name in self._inputs else self._results[name].build(self)
+        return self._combine(self._state, self._job.changes) if self._job else self._state
 
     @contextmanager
     def _settled(self) -> Iterator[None]:
         """Hold the lock, with any background work finished."""
         with LOCK:
-            if job := self._job:
+            while job := self._job:
                 job.wait()
                 self._finish(job)
             yield
 
-    def _change(self, changes: Changes, by_hand: bool = False, is_final: bool = True) -> None:
-        self._move(changes, self._history.record if is_final else None, by_hand)
-
-    def _start_at(self, inputs: Changes) -> None:
-        """Take a state from before this widget was made."""
-        self._move(inputs, lambda state: setattr(self._history, "present", state), by_hand=False)
-
-    def _step(self, back: bool, by_hand: bool = False) -> None:
-        history = self._history
-        history.record(self._lasting(self._state))
-        if self._job:
-            self._cancel()
-        elif back and history.past:
-            self._move(history.past[-1], history.step_back, by_hand)
-        elif not back and history.future:
-            self._move(history.future[-1], history.step_forward, by_hand)
-
     def _move(self, changes: Changes, filing: Filing, by_hand: bool) -> None:
-        for name in changes:
-            if name not in self._inputs:
-                raise unknown("input", name, self._inputs)
-        wanted = self._combine(self._wanted, changes)
-        self._cancel()
+        """Go to a new state. A quick gesture goes ahead of slow work on other inputs."""
+        changes = self._checked(changes)
+        wanted = self._combine(self._state, changes)
+        if self._job and (self._is_slow(wanted) or changes.keys() & self._job.changes.keys()):
+            changes, wanted = {**self._job.changes, **changes}, self._combine(self._wanted, changes)
+            self._cancel()
         if by_hand and self._is_slow(wanted):
-            job = self._job = Job(
-                wanted,
-                self._compute,
-                lambda computed: self._commit(computed[0], computed[1], filing),
-                Progress(self._screen.show_soon),
-            )
-            job.when_done(lambda: self._finish(job))
+            self._start(changes, wanted, filing)
             return
         try:
             self._commit(*self._compute(wanted, Progress()), filing)
         finally:
             if not by_hand:
                 self._publish()
+
+    def _start(self, changes: Changes, wanted: State, filing: Filing) -> None:
+        start, progress = self._state, Progress(self._progressed)
+
+        def commit(computed: tuple[State, Any]) -> None:
+            if self._state is start:
+                self._commit(*computed, filing)
+            else:  # Gestures went ahead. The slow part is at hand by now.
+                self._move(changes, filing, by_hand=True)
+
+        job = self._job = Job(changes, lambda: self._compute(wanted, progress), commit, progress)
+        job.when_done(lambda: self._finish(job))
 
     def _recompute(self) -> None:
         """The data behind the state has changed."""
@@ -180,7 +159,7 @@ class Machine(traitlets.HasTraits):
         if not is_new_data:
             self._is_dragging = filing is None
         if filing:
-            filing(self._lasting(state))
+            filing(state)
         inputs = [
             name for name in state if state[name] is not old[name] and state[name] != old[name]
         ]

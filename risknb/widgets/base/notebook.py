@@ -1,11 +1,13 @@
 """The notebook around the widgets: its variables, its cells, and which widgets are open."""
 
+import hashlib
 import sys
 import threading
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 from IPython.core.getipython import get_ipython
 
@@ -13,37 +15,52 @@ LOCK = threading.RLock()
 """Held for every change to any widget. One lock for all, since widgets change each other."""
 
 
-class Resident(Protocol):
-    """A widget, as the notebook sees it."""
+@dataclass(frozen=True)
+class Resident:
+    """What the notebook calls when a cell ends, for one widget."""
 
-    def _cell_ended(self) -> None: ...
+    settle: Callable[[], None]
+    """Takes up what the cell did, while it still counts as running."""
+    publish: Callable[[], None]
+    """Shows the outcome, once every widget has settled."""
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One run of a cell. Hosts other than JupyterLab may not say which cell it is."""
+    """One run of a cell."""
 
-    cell_id: str | None
-    source: str | None
+    cell: str
+    """The cell's id or, where the host gives none, a digest of its text."""
+    source: str
+    edits: Mapping[str, str]
+    """The edits in the cell's metadata, by slot."""
     thread: int = field(default_factory=threading.get_ident)
+    _made: Counter[str] = field(default_factory=Counter)
 
-    def is_same_cell(self, other: "Run | None") -> bool:
-        """Whether both are runs of one cell."""
-        if other is None:
-            return False
-        if self.cell_id or other.cell_id:
-            return self.cell_id == other.cell_id
-        return self.source == other.source
+    def claim(self, kind: str) -> str:
+        """The slot of the next widget of a kind that this run makes."""
+        self._made[kind] += 1
+        return f"{kind} {self._made[kind]}"
 
 
 class Notebook:
     """Follows IPython's cells for as long as a widget is open."""
 
     def __init__(self) -> None:
-        self.widgets: list[Any] = []
+        self._residents: dict[Any, Resident] = {}
         self._shell: Any = None
         self._runs: list[Run] = []
         self._gestures = 0
+
+    @property
+    def widgets(self) -> list[Any]:
+        """The open widgets, the oldest first."""
+        return list(self._residents)
+
+    @property
+    def is_by_hand(self) -> bool:
+        """Whether what happens now follows from a gesture. Only ask while holding the lock."""
+        return self._gestures > 0
 
     @property
     def run(self) -> Run | None:
@@ -54,12 +71,7 @@ class Notebook:
     def is_under_a_cell(self) -> bool:
         """Whether a cell is running, and what happens now is not its own doing."""
         run = self.run
-        return run is not None and (self._gestures > 0 or run.thread != threading.get_ident())
-
-    @property
-    def is_by_hand(self) -> bool:
-        """Whether what happens now follows from a gesture, so that there is no cell to warn in."""
-        return self._gestures > 0
+        return run is not None and (self.is_by_hand or run.thread != threading.get_ident())
 
     @contextmanager
     def by_hand(self) -> Iterator[None]:
@@ -71,16 +83,16 @@ class Notebook:
             finally:
                 self._gestures -= 1
 
-    def enter(self, widget: Resident) -> None:
+    def enter(self, widget: object, resident: Resident) -> None:
         """Tell a widget about every cell's end from now on."""
         if (shell := get_ipython()) is not self._shell:
             self._attach(shell)
-        self.widgets.append(widget)
+        self._residents[widget] = resident
 
-    def leave(self, widget: Resident) -> None:
+    def leave(self, widget: object) -> None:
         """Forget a widget, and IPython too if that was the last."""
-        self.widgets = [each for each in self.widgets if each is not widget]
-        if not self.widgets:
+        del self._residents[widget]
+        if not self._residents:
             self._attach(None)
 
     def _attach(self, shell: Any) -> None:
@@ -96,15 +108,32 @@ class Notebook:
             self._cell_starts(running.info)
 
     def _cell_starts(self, info: Any) -> None:
+        source = info.raw_cell or ""
+        cell = info.cell_id or hashlib.sha256(source.encode()).hexdigest()[:16]
         with LOCK:
-            self._runs.append(Run(info.cell_id, info.raw_cell))
+            self._runs.append(Run(cell, source, _edits_sent_to(self._shell)))
 
     def _cell_ends(self, _result: Any) -> None:
         with LOCK:
-            del self._runs[-1:]
-            if not self._runs:  # Magics such as %%capture run a cell within a cell.
-                for widget in self.widgets[::-1]:  # The newest first, as it retires the old.
-                    widget._cell_ended()
+            try:
+                if len(self._runs) <= 1:  # Magics such as %%capture run a cell within a cell.
+                    for widget in self.widgets[::-1]:  # The newest first, as it retires the old.
+                        if resident := self._residents.get(widget):
+                            resident.settle()
+            finally:
+                del self._runs[-1:]
+            if not self._runs:
+                for resident in list(self._residents.values()):
+                    resident.publish()
+
+
+def _edits_sent_to(shell: Any) -> Mapping[str, str]:
+    """JupyterLab sends a cell's metadata with the request to run it."""
+    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
+    match request:
+        case {"metadata": {"risknb": {**edits}}}:
+            return edits
+    return {}
 
 
 notebook = Notebook()

@@ -1,6 +1,7 @@
 """What the browser gets: named parts, each sent only when it has changed."""
 
 import json
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -59,7 +60,7 @@ class Screen:
 
     def show_soon(self) -> None:
         """Bring the browser up to date shortly, once for however many calls. It takes no lock."""
-        if self._timer is None:
+        if self._timer is None and not sys.is_finalizing():  # Then, a new thread would hang.
             self._timer = timer = threading.Timer(_PAUSE, self.show)
             timer.daemon = True
             timer.start()

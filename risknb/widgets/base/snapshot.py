@@ -30,7 +30,10 @@ def bundle(name: str) -> str:
 
 
 def fragment(widget: str, title: str, parts: Mapping[str, Any], table: pd.DataFrame) -> str:
-    """HTML for a cell's output. If its script runs, the snapshot replaces the plain table."""
+    """HTML for a cell's output. If its script runs, the snapshot replaces the plain table.
+
+    When a notebook is saved, the Lab extension renews the state and the table in it.
+    """
     frozen = {}
     for name, value in parts.items():
         part = encode_part(value)
@@ -39,16 +42,21 @@ def fragment(widget: str, title: str, parts: Mapping[str, Any], table: pd.DataFr
     script = "data:text/javascript;base64," + _base64(bundle(f"{widget}.js").encode())
     styles = json.dumps(bundle(f"{widget}.css")).replace("<", "\\u003c")
     identifier = f"risknb-{uuid.uuid4().hex}"
-    shown = table.head(_PLAIN_ROWS).map(show).to_html(max_cols=12, border=0)
-    rest = f" The first {_PLAIN_ROWS} of {len(table):,} rows." if len(table) > _PLAIN_ROWS else ""
     # A page's MathJax would take the dollar signs in users' text for formulas.
     return (
         f'<div id="{identifier}" class="tex2jax_ignore mathjax_ignore">'
         f'<script type="module">import {{ snapshot }} from "{script}";'
-        f'snapshot("{identifier}", {state}, {styles});</script>'
-        f"<div><p><b>{html.escape(title)}</b>: a snapshot. Run the cell to work with it.{rest}</p>"
-        f"{shown}</div></div>"
+        f'snapshot("{identifier}", {styles},\n{state});</script>'
+        f"<div><p><b>{html.escape(title)}</b>: a snapshot. Run the cell to work with it.</p>"
+        f"{plain_table(table)}</div></div>"
     )
+
+
+def plain_table(table: pd.DataFrame) -> str:
+    """A table's first rows, as HTML."""
+    shown = table.head(_PLAIN_ROWS).map(show).to_html(max_cols=12, border=0)
+    is_cut = len(table) > _PLAIN_ROWS
+    return shown + (f"<p>The first {_PLAIN_ROWS} of {len(table):,} rows.</p>" if is_cut else "")
 
 
 def page(title: str, body: str) -> str:

@@ -1,17 +1,16 @@
 """Notebook variables that are kept in step with a widget."""
 
 import keyword
-from collections.abc import Iterable, Mapping
+import weakref
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from risknb.core.errors import InputError, RisknbError, unknown
-from risknb.widgets.base.notebook import Run, namespace, notebook
-
-if TYPE_CHECKING:
-    from risknb.widgets.base.widget import Widget
+from risknb.core.errors import InputError, RisknbError
+from risknb.widgets.base.notebook import namespace, notebook
 
 _DELETED = object()
+_ALL: "weakref.WeakSet[Variables]" = weakref.WeakSet()
 
 
 @dataclass
@@ -20,51 +19,53 @@ class Binding:
 
     attribute: str
     variables: dict[str, Any]
-    made_in: Run | None
+    cell: str | None
+    """The cell that bound it."""
     held: Any = None
+    offered: Any = None
+    """The last of the user's own objects that the widget took from it."""
     is_stale: bool = False
 
 
 class Variables:
-    """One widget's bound variables, by name."""
+    """One widget's bound variables, by name.
 
-    def __init__(self, widget: "Widget") -> None:
-        self._widget = widget
+    Parameters
+    ----------
+    inputs
+        The attributes that can be assigned.
+    value_of, assign
+        Read an attribute, and set some inputs.
+    tell
+        Shows a notice on a topic, or withdraws it if it is None.
+    """
+
+    def __init__(
+        self,
+        inputs: Collection[str],
+        value_of: Callable[[str], Any],
+        assign: Callable[[Mapping[str, Any]], None],
+        tell: Callable[[str, str | None], None],
+    ) -> None:
+        self._inputs, self._value_of, self._assign, self._tell = inputs, value_of, assign, tell
         self.bindings: dict[str, Binding] = {}
+        _ALL.add(self)
 
-    def check(self, names: Mapping[str, str]) -> None:
-        """Refuse names that cannot be bound."""
-        widget = self._widget
-        for attribute, name in names.items():
-            if attribute not in widget._inputs and attribute not in widget._results:
-                raise unknown("input or result", attribute, [*widget._inputs, *widget._results])
-            if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
-                given = repr(name) if isinstance(name, str) else f"a {type(name).__name__}"
-                raise InputError(
-                    f"bind takes a variable's name in quotes, as in {attribute}='{attribute}'; "
-                    f"{given} is not one."
-                )
-            if namespace().get(name) is widget:
-                raise InputError(f"{name!r} holds the widget itself. Bind another name.")
-        if len(set(names.values())) < len(names):
-            raise InputError("Two attributes cannot share one variable. Give each its own name.")
-
-    def holders(self, names: Iterable[str]) -> list["Widget"]:
-        """The other widgets that have bound any of these names."""
-        return [
-            other
-            for other in notebook.widgets
-            if other is not self._widget and not other._variables.bindings.keys().isdisjoint(names)
-        ]
-
-    def bind(self, attribute: str, name: str, made_in: Run | None) -> None:
+    def bind(self, attribute: str, name: str, cell: str | None, offered: Any = None) -> None:
         """Write a variable now, and keep it in step. A widget that had the name gives it up."""
-        for other in self.holders([name]):
-            other._variables.release(name, "a newer widget has taken it over")
-        binding = Binding(attribute, namespace(), made_in, getattr(self._widget, attribute))
+        for other in list(_ALL):
+            if other is not self and name in other.bindings:
+                other.release(name, "a newer widget has taken it over")
+        binding = Binding(attribute, namespace(), cell, self._value_of(attribute), offered)
         binding.variables[name] = binding.held
         self.bindings[name] = binding
-        self._widget._notices.pop(f"variable {name}", None)
+        self._tell(f"variable {name}", None)
+
+    def take_over(self, old: "Variables", cell: str | None) -> None:
+        """Carry on a replaced widget's bindings. Its own `cell` binds again what it still wants."""
+        for name, binding in list(old.bindings.items()):
+            if binding.cell != cell and binding.variables.get(name) is binding.held:
+                self.bind(binding.attribute, name, binding.cell, binding.offered)
 
     def release(self, name: str, why: str) -> str:
         """Stop writing a variable, and say so in the widget."""
@@ -73,7 +74,7 @@ class Variables:
             f"The variable {name!r} no longer follows this widget: {why.rstrip('.')}. "
             f"bind({attribute}={name!r}) connects it again."
         )
-        self._widget._tell(f"variable {name}", message)
+        self._tell(f"variable {name}", message)
         return message
 
     def mark_stale(self, attributes: Iterable[str]) -> None:
@@ -87,7 +88,7 @@ class Variables:
             return
         for name, binding in list(self.bindings.items()):
             if binding.is_stale and binding.variables.get(name, _DELETED) is binding.held:
-                binding.variables[name] = binding.held = self._widget._value_of(binding.attribute)
+                binding.variables[name] = binding.held = self._value_of(binding.attribute)
                 binding.is_stale = False
 
     def read(self) -> list[str]:
@@ -101,18 +102,37 @@ class Variables:
                 continue
             if value is _DELETED:
                 self.release(name, "it was deleted")
-            elif binding.attribute in self._widget._inputs:
-                offered[name] = binding.held = value
+            elif binding.attribute in self._inputs:
+                offered[name] = binding.held = binding.offered = value
                 binding.is_stale = False  # It may not be overwritten unless it is accepted.
             else:
                 messages.append(self.release(name, "it was given another value, which is kept"))
         if offered:
             changes = {self.bindings[name].attribute: value for name, value in offered.items()}
             try:
-                self._widget._change(changes)
+                self._assign(changes)
             except RisknbError as error:
                 why = f"it was given a value that the widget cannot take, which is kept. {error}"
                 messages += [self.release(name, why) for name in offered]
             else:
                 self.mark_stale(changes)
         return messages
+
+
+def check_names(names: Mapping[str, str]) -> None:
+    """Refuse what cannot be the names of these attributes' variables."""
+    for attribute, name in names.items():
+        if not isinstance(name, str) or not name.isidentifier() or keyword.iskeyword(name):
+            given = repr(name) if isinstance(name, str) else f"a {type(name).__name__}"
+            raise InputError(
+                f"bind takes a variable's name in quotes, as in {attribute}='{attribute}'; "
+                f"{given} is not one."
+            )
+    if len(set(names.values())) < len(names):
+        raise InputError("Two attributes cannot share one variable. Give each its own name.")
+
+
+def writer_of(name: str) -> Binding | None:
+    """The binding that wrote what a variable holds, if a widget did and not the user."""
+    bindings = (each.bindings.get(name) for each in _ALL)
+    return next((b for b in bindings if b and b.variables.get(name, _DELETED) is b.held), None)

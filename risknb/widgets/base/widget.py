@@ -1,49 +1,45 @@
-"""The base class of every widget: the state machine, joined to the browser and the notebook."""
+"""The base class of every widget: a state on screen, joined to the notebook around it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sized
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-import anywidget
-import pandas as pd
-
-from risknb.core.columns import ORIGIN
-from risknb.core.errors import unknown, warn
-from risknb.core.progress import Progress
+from risknb.core.errors import InputError, RisknbError, unknown, warn
 from risknb.core.wording import count
 from risknb.io.files import PathLike, write_atomically
 from risknb.widgets.base import compiling, snapshot
-from risknb.widgets.base.code import Source, Writer, variable_for
+from risknb.widgets.base.code import Blueprint, variable_for
 from risknb.widgets.base.following import Following
-from risknb.widgets.base.later import Later
-from risknb.widgets.base.machine import Changes, Machine
-from risknb.widgets.base.memory import Memory
-from risknb.widgets.base.notebook import LOCK, notebook
-from risknb.widgets.base.screen import Screen
-from risknb.widgets.base.succession import Succession
-from risknb.widgets.base.variables import Variables
+from risknb.widgets.base.keeper import Keeper
+from risknb.widgets.base.machine import Changes
+from risknb.widgets.base.notebook import (
+    LOCK,
+    Resident,
+    forget_output,
+    names_of,
+    namespace,
+    notebook,
+)
+from risknb.widgets.base.sources import Source
+from risknb.widgets.base.stores import Saved
+from risknb.widgets.base.transport import Transport
+from risknb.widgets.base.variables import Variables, check_names, writer_of
 
-__all__ = ["Changes", "Widget"]
+_REPEATED = "A cell repeated its assignment, so the changes that you made after it apply again."
 
 compiling.announce()
 
 
-class Widget(anywidget.AnyWidget, Machine):
-    """Inputs, results, bound variables, undo, saved state, errors and snapshots, for any widget.
+class Widget(Transport):
+    """Inputs, results, bound variables, kept edits, undo, errors and snapshots, for any widget.
 
     A subclass declares `Input` and `Result` traits and supplies `_compute`, `_draw`, `_plain` and a
     method `_on_<name>` for each gesture, which returns the changes to the inputs, if any.
     """
 
-    _name: ClassVar[str]
-    """The name of the widget's Python module and browser bundle."""
-    _title: ClassVar[str]
     _following: Following | None = None
-    _table: pd.DataFrame
-    """The rows on show. A widget that has none overrides `_same_data`, `_origin` and `_size`."""
-    _implied: Mapping[str, Any] = {}
-    """The inputs' values that go without saying in `to_code`, where they are not None or ()."""
 
     def __init__(
         self,
@@ -52,48 +48,31 @@ class Widget(anywidget.AnyWidget, Machine):
         options: Mapping[str, Any],
         remember: PathLike | None,
     ) -> None:
-        """For `to_code`, `sources` has the data arguments' code and `options` the settings."""
+        """`sources` has the data arguments, and `options` the settings that Code repeats.
+
+        An input that is None, or left out, takes its default and counts as no argument.
+        """
         self._sources, self._options = sources, options
-        self._notices: dict[str, str] = {}
-        self._token: str | None = None
-        self._laters: dict[str, Later] = {}
-        self._revision = 0
-        self._shows_code = False
-        self._variables = Variables(self)
-        self._screen = Screen(self._parts, self._send_parts)
-        self._memory: Memory | None = None
+        self._variables = Variables(self._inputs, self._value_of, self._assign, self._tell)
+        self._replaced: list[Widget] = []
+        self._written_code: tuple[Blueprint | None, str] = (None, "")
+        self._released: list[str] = []
         self._begin(inputs)
-        self._esm, self._css = (snapshot.bundle(f"{self._name}.{end}") for end in ("js", "css"))
         with LOCK:
-            notebook.enter(self)
-            self._succession = Succession(self, (self._initial, dict(options)))
-            if remember is not None:
-                memory = Memory(remember, type(self).__name__, self._tell)
-                memory.restore(self._change)
-                memory.start_from(self._history.present)
-                self._memory = memory
-            self._succession.inherit_by_cell()
-            self._screen.show()
-            super().__init__()
-            self.on_msg(Widget._receive)
+            notebook.enter(self, Resident(self._settle_cell, self._publish_cell))
+            self._keeper = Keeper(type(self).__name__, notebook.run, self._tell)
+            self._place = self._keeper.place
+            try:
+                self._take_up_work(remember)
+                self._connect()
+            except BaseException:
+                self._keeper.stop()
+                notebook.leave(self)
+                raise
+            for old in self._replaced:
+                old._retire()
 
-    # What each widget supplies, besides `_compute`.
-
-    def _draw(self, frozen: bool) -> dict[str, Any]:
-        """The parts that the browser draws, as JSON values and arrays. `frozen` for a snapshot."""
-        raise NotImplementedError
-
-    def _plain(self) -> pd.DataFrame:
-        """The table that stands in for the widget where scripts do not run."""
-        raise NotImplementedError
-
-    def _same_data(self, other: Self) -> bool:
-        """Whether another widget was built on equal data."""
-        return self._table.equals(other._table)
-
-    def _origin(self) -> str | None:
-        """Where the data is from, if that has to be said."""
-        return self._table.attrs.get(ORIGIN)
+    # What each widget supplies.
 
     def _settings(self) -> Mapping[str, Any]:
         """For a report: what shapes the results but is not in `to_code`, such as seeds."""
@@ -105,21 +84,14 @@ class Widget(anywidget.AnyWidget, Machine):
 
     # What users call.
 
-    @property
-    def error(self) -> str | None:
-        """The error that the widget is showing."""
-        return self._error
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """The notices that the widget is showing."""
-        return tuple(self._notices.values())
-
     def update(self, **inputs: Any) -> None:
         """Set several inputs as one step. If one is refused, none changes."""
         with self._settled():
             released = self._variables.read()
-            self._change(inputs)
+            if notebook.is_by_hand:  # An observer or a link passes on the user's own work.
+                self._edit(inputs, by_hand=False)
+            else:
+                self._assign(inputs)
         for message in released:
             warn(message)
 
@@ -127,13 +99,17 @@ class Widget(anywidget.AnyWidget, Machine):
         """Keep notebook variables in step with inputs and results: `bind(ranking="ranking")`.
 
         Assigning to an input's variable updates the widget when the cell ends. Any other object
-        put under a bound name is left alone, and the name is released.
+        put under a bound name is left alone, and the name is released. An empty input takes the
+        value that its name already holds. A name that holds the widget's own data is refused.
         """
         with self._settled():
-            self._variables.check(names)
-            self._succession.inherit_by_names(self._variables.holders(names.values()))
+            check_names(names)
             for attribute, name in names.items():
-                self._variables.bind(attribute, name, notebook.run)
+                self._check_binding(attribute, name)
+            offered = {name: self._fill(attribute, name) for attribute, name in names.items()}
+            cell = notebook.run.cell if notebook.run else None
+            for attribute, name in names.items():
+                self._variables.bind(attribute, name, cell, offered[name])
             self._publish()
         return self
 
@@ -158,179 +134,177 @@ class Widget(anywidget.AnyWidget, Machine):
 
     def close(self) -> None:
         """Remove the views, and free the variables and hooks. Results stay readable."""
-        if "_succession" not in vars(self) or self not in notebook.widgets:
-            return  # Never built, or closed already: this is also called on garbage collection.
+        if sys.is_finalizing() or self not in notebook.widgets:
+            return  # This is also called on garbage collection, even if it was never built.
         with LOCK:
-            self._cancel()
-            self._screen.cancel()
-            for later in self._laters.values():
-                later.cancel()
             self._variables.bindings.clear()
+            self._keeper.stop()
             if self._following:
                 self._following.stop()
             notebook.leave(self)
-            self.layout.close()
-            super().close()
-            self.__dict__.pop(
-                "_repr_mimebundle_", None
-            )  # ipywidgets blanks it; a snapshot still shows.
+            self._disconnect()
             for other in notebook.widgets:
-                if other._following and other._following.leader is self:
-                    other._following.check()
+                other._check_leader()
 
-    # The browser.
+    def __repr__(self) -> str:
+        return f"{type(self).__name__} of {self._size()}"
 
-    def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
-        """The synced traits and the drawn parts. The parts skip traitlets, which is slow."""
-        parts = self._screen.parts
-        if isinstance(key, list) and parts.keys() >= set(key):
-            return {name: parts[name] for name in key}
-        traits: dict[str, Any] = super().get_state(key, drop_defaults)
-        return traits | parts if key is None else traits
+    # Keeping work.
 
-    def _send_parts(self, keys: Iterable[str]) -> None:
-        if self.comm is not None:
-            self.send_state(list(keys))
+    def _take_up_work(self, remember: PathLike | None) -> None:
+        """Apply the edits of the widget that this cell made before, on this kernel or another."""
+        olds = [old for old in notebook.widgets[:-1] if self._place and old._place == self._place]
+        self._replaced = olds
+        saved = olds[-1]._hand_over() if olds else None
+        saved = saved or self._keeper.from_notebook()
+        if remember is not None:
+            data = ", ".join(source.written for source in self._sources.values())
+            saved = self._keeper.from_file(remember, data, saved, self._as_edits)
+        self._resume(saved)
+        self._keeper.start_from(self._ledger)
+        if self._ledger.edits and "keeping" not in self._notices:
+            self._tell("edits", "Your changes were kept. Reset returns to the cell's own settings.")
 
-    def _parts(self, frozen: bool = False) -> dict[str, Any]:
-        parts: dict[str, Any] = {}
-        if self._screen.parts and not frozen:
-            with self._showing_errors():
-                parts = self._draw(frozen)
-        else:
-            parts = self._draw(frozen)
-        self._revision += 1
-        job, bindings = self._job, self._variables.bindings
-        parts["frame"] = {
-            "revision": self._revision,
-            "token": self._token,
-            "title": self._title,
-            "origin": self._origin(),
-            "error": None if frozen else self._error,
-            "notices": [] if frozen else list(self._notices.items()),
-            "busy": job and {"stage": job.progress.stage, "fraction": job.progress.fraction},
-            "canUndo": bool(self._history.past),
-            "canRedo": bool(self._history.future),
-            "edited": self.edited,
-            "variables": [] if frozen else list(bindings),
-            "code": self._code() if self._shows_code and not frozen else None,
-        }
-        return parts
+    def _hand_over(self) -> Saved | None:
+        """The edits for the widget that replaces this one, unless the user has removed them."""
+        with self._settled():
+            self._end_drag()
+            self._keep_in_step()
+            return self._keeper.left(self._ledger) if self._keeper.place else None
 
-    def _receive(self, message: Any, _buffers: object) -> None:
-        with notebook.by_hand():
-            if message["token"] == self._token:  # Sent again: our reply may have been lost.
-                self._send_parts(self._screen.parts)
-                return
-            self._token = message["token"]
-            with self._showing_errors():
-                self._variables.read()
-                changes = getattr(self, f"_on_{message['gesture']}")(**message["details"])
-                if changes is not None:
-                    self._change(changes, by_hand=True, is_final=message["final"])
-            if message["final"] and self._is_dragging:  # Its last value was refused.
-                with self._showing_errors():
-                    error = self._error
-                    self._commit(self._state, self._outcome, self._history.record)
-                    self._error = error
-            self._screen.show()
-            self._keep_in_step()  # After the reply, while the browser paints.
+    def _on_leave(self) -> None:
+        """The user has removed the notebook's edits. A `remember` file goes on."""
+        self._keeper.place = None
 
-    def _on_set(self, **inputs: Any) -> Changes:
-        return inputs
-
-    def _on_undo(self) -> None:
-        self._step(back=True, by_hand=True)
-
-    def _on_redo(self) -> None:
-        self._step(back=False, by_hand=True)
-
-    def _on_reset(self) -> Changes:
-        self._notices.pop("rerun", None)
-        return self._initial
-
-    def _on_cancel(self) -> None:
-        self._cancel()
-
-    def _on_code(self, show: bool) -> None:
-        self._shows_code = show
-
-    def _on_dismiss(self, notice: str | None) -> None:
-        if notice is None:
-            self._error = None
-        else:
-            self._notices.pop(notice, None)
-
-    def _tell(self, topic: str, message: str) -> None:
-        """Show a notice until it is dismissed, in place of any earlier one on its topic."""
-        self._notices[topic] = message
+    def _retire(self) -> None:
+        self._keeper.stop()
         self._screen.show_soon()
 
-    def _later(self, name: str, key: Any, draw: Callable[[Progress], Any], frozen: bool) -> Any:
-        """A part that is too slow for a drag, as `Later.part` gives it. `key` is all it needs."""
-        later = self._laters.setdefault(name, Later(self._screen.show_soon))
-        return later.part(key, draw, start=not self._is_dragging, wait=frozen)
+    def _notebook_parts(self) -> dict[str, Any]:
+        if self._is_dragging:
+            return {}
+        return {
+            "edits": self._keeper.offer(self._ledger),
+            "code": self._code(),
+            "variables": list(self._variables.bindings),
+        }
 
-    def _download(self, name: str, data: bytes) -> None:
-        """Have the browser that made the present gesture save a file."""
-        self.send({"download": name, "token": self._token}, [data])
+    def _keep_in_step(self) -> None:
+        self._variables.write()
+        self._keeper.write(self._ledger, self._lasting(self._history.present.state), self._saved)
 
-    # The notebook.
+    # Cells.
 
-    @contextmanager
+    def _settle_cell(self) -> None:
+        for old in [old for old in self._replaced if not names_of(old, namespace())]:
+            self._replaced.remove(old)
+            self._variables.take_over(old._variables, self._place[0] if self._place else None)
+            old.close()
+            forget_output(old)
+        self._check_leader()
+        self._released = self._variables.read()
+        if self._assigned:
+            with self._settled():
+                if self._settle_assignments(notebook.run):
+                    self._tell("edits", _REPEATED)
+            self._screen.show_soon()
+
+    def _publish_cell(self) -> None:
+        self._keep_in_step()
+        if self._written_code[0] != self._blueprint():  # The cell may have named the widget.
+            self._screen.show_soon()
+        self._screen.flush()
+        released, self._released = self._released, []
+        for message in released:
+            warn(message)
+
+    # Variables.
+
+    def _read_variables(self) -> None:
+        self._variables.read()
+
+    def _committed(self, attributes: set[str]) -> None:
+        super()._committed(attributes)
+        self._variables.mark_stale(attributes)
+
+    def _check_binding(self, attribute: str, name: str) -> None:
+        if attribute not in self._inputs and attribute not in self._results:
+            raise unknown("input or result", attribute, [*self._inputs, *self._results])
+        held = namespace().get(name)
+        if held is self:
+            raise InputError(f"{name!r} holds the widget itself. Bind another name.")
+        for source in self._all_sources():
+            is_part = attribute in self._results and name in source.names and held is not None
+            if held is source.value or is_part:
+                raise InputError(
+                    f"{name!r} holds this widget's own data, which {attribute} would replace. "
+                    f"Bind another name, as in {attribute}='my_{attribute}'."
+                )
+
+    def _fill(self, attribute: str, name: str) -> Any:
+        """Give an empty input the user's own object under a name, and return that."""
+        given, writer = self._ledger.given.get(attribute, False), writer_of(name)
+        value = writer.offered if writer else namespace().get(name)
+        if value is None or not (given is None or (isinstance(given, Sized) and not len(given))):
+            return None
+        try:
+            self._take_argument(attribute, value)
+        except RisknbError as error:
+            if writer:
+                return None
+            raise InputError(
+                f"{name!r} already holds something that {attribute} cannot take. {error} "
+                "Or bind another name."
+            ) from error
+        return value
+
+    # Following another widget.
+
+    def _follow(self, leader: "Widget", result: str, take: Callable[[Any], None]) -> None:
+        """Have `take` called with each new value of another widget's result."""
+        self._following = Following(leader, result, take)
+        self._screen.show()
+
+    def _check_leader(self) -> None:
+        if self._following and self._following.has_just_ended():
+            self._tell(
+                "following",
+                f"The {self._following.leader._title.lower()} that this follows was replaced or "
+                "closed. What you see comes from the old one; run this cell again to follow the "
+                "new one.",
+            )
+
+    def _all_sources(self) -> list[Source]:
+        leaders = self._following.leader._all_sources() if self._following else []
+        return [*self._sources.values(), *leaders]
+
+    @contextlib.contextmanager
     def _settled(self) -> Iterator[None]:
         with self._following.leader._settled() if self._following else LOCK, super()._settled():
             yield
 
-    def _committed(self, attributes: set[str]) -> None:
-        self._variables.mark_stale(attributes)
-
-    def _publish(self) -> None:
-        if self.comm is not None:
-            self._screen.show_paced()
-        self._keep_in_step()
-
-    def _keep_in_step(self) -> None:
-        self._variables.write()
-        if self._memory:
-            self._memory.write(self._history.present)
-
-    def _cell_ended(self) -> None:
-        if self not in notebook.widgets:  # Retired a moment ago, by its successor.
-            return
-        self._succession.retire()
-        if self._following:
-            self._following.check()
-        released = self._variables.read()
-        self._keep_in_step()
-        self._screen.flush()
-        for message in released:
-            warn(message)
+    # Code.
 
     def _code(self) -> str:
-        writer, (data, *more) = Writer(), self._sources.items()
-        options = {**dict(more), **self._lasting(self._state), **self._options}
-        options = {
-            name: value
-            for name, value in options.items()
-            if value not in ([self._implied[name]] if name in self._implied else [None, ()])
-        }
-        variable = variable_for(self, self._name.rpartition("_")[2])
-        lines = [f"{variable} = {writer.call(f'rn.{type(self).__name__}', [data[1]], options)}"]
-        bound = {binding.attribute: name for name, binding in self._variables.bindings.items()}
-        lines.append(writer.call(f"{variable}.bind", [], bound) if bound else variable)
-        return "\n".join([writer.imports(), "", *lines, ""])
+        if (blueprint := self._blueprint()) != self._written_code[0]:
+            self._written_code = blueprint, blueprint.code()
+        return self._written_code[1]
 
-    def _snapshot(self) -> str:
-        return snapshot.fragment(self._name, self._title, self._parts(frozen=True), self._plain())
-
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        with self._settled():
-            if self.comm is None:
-                return {"text/plain": repr(self), "text/html": self._snapshot()}, {}
-            self._screen.flush()
-            data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-            return data | snapshot.CHOOSER | {"text/html": self._snapshot()}, metadata
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__} of {self._size()}"
+    def _blueprint(self) -> Blueprint:
+        options, withheld = {}, []
+        for name in self._initial:
+            held = self._inputs[name]
+            value, default = held.public_part(self._state), held.default_for(self)
+            if value is not self._state[name] and value != self._state[name]:
+                withheld.append(name)
+            if value is not default and value not in ([(), {}] if default is None else [default]):
+                options[name] = value
+        return Blueprint(
+            variable_for(self, self._name),
+            type(self).__name__,
+            self._sources,
+            {**options, **self._options},
+            withheld,
+            {binding.attribute: name for name, binding in self._variables.bindings.items()},
+            self._following.leader._blueprint() if self._following else None,
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import lru_cache, partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,10 @@ from risknb.core.seeds import RandomState, seed_from
 from risknb.core.wording import count
 from risknb.io.files import PathLike
 from risknb.widgets.base import Changes, Input, Result, State, Widget
-from risknb.widgets.base.code import sources_of
+from risknb.widgets.base.sources import sources_of
 from risknb.widgets.cluster_explorer import map_picture
 from risknb.widgets.cluster_explorer.analysis import Analysis, Fitted
+from risknb.widgets.cluster_explorer.entries import SelectedClusters
 from risknb.widgets.cluster_explorer.profile_picture import draw_profiles
 from risknb.widgets.cluster_explorer.reading import Reading
 from risknb.widgets.meanings_picture import Corrections, checked_meanings, corrected
@@ -59,7 +60,7 @@ class ClusterExplorer(Widget):
     metric, kinds, random_state
         As in `risknb.clustering.KMedoids`.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Examples
     --------
@@ -72,13 +73,15 @@ class ClusterExplorer(Widget):
 
     _name = "cluster_explorer"
     _title = "Cluster explorer"
+    _live_only = ("meanings",)
     _outcome: Analysis
-    _implied = FrozenMap({"meanings": {}})
 
     k: Input[int] = Input()
     columns: Input[Mapping[Hashable, float]] = Input()
     meanings: Input[Corrections] = Input()
-    selected: Input[tuple[int, ...]] = Input()
+    selected: Input[tuple[int, ...]] = Input(
+        entries=lambda explorer: SelectedClusters(explorer._outcome, explorer.k)
+    )
     map_by: Input[str] = Input(lasting=False)
 
     def __init__(
@@ -121,7 +124,7 @@ class ClusterExplorer(Widget):
             k = len(self._fitted.medoids)
         inputs = {
             "k": k,
-            "columns": weights,
+            "columns": None if columns is None else weights,
             "meanings": stated,
             "selected": selected,
             "map_by": "similarity",
@@ -179,6 +182,8 @@ class ClusterExplorer(Widget):
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Analysis]:
         k = None if wanted["k"] is None else _checked_k(wanted["k"], "k")
+        if wanted["columns"] is None:
+            wanted |= {"columns": self._checked_columns(None, wanted["meanings"])}
         reading = self._read(wanted["meanings"])
         maps = ["similarity", "location"] if reading.location else ["similarity"]
         as_choice(wanted["map_by"], "map", maps)
@@ -218,9 +223,6 @@ class ClusterExplorer(Widget):
                 "Clustering needs a column in which the rows differ. Choose at least one."
             )
         return FrozenMap((plain(name), weights[name]) for name in self._table if weights.get(name))
-
-    def _same_data(self, other: Self) -> bool:
-        return super()._same_data(other) and self._fitted == other._fitted
 
     def _settings(self) -> Mapping[str, Any]:
         return dict(zip(("distance", "kinds", "seed"), self._method, strict=True))

@@ -1,7 +1,7 @@
 """`EvidencePanel`: click what is known, and see what a Bayesian network makes of it."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -17,13 +17,19 @@ from risknb.core.frozen import FrozenMap
 from risknb.core.progress import Progress
 from risknb.core.wording import count
 from risknb.io.files import PathLike
-from risknb.widgets.base import Input, Result, State, Widget
-from risknb.widgets.base.code import sources_of
+from risknb.widgets.base import Input, Members, Result, State, Widget
+from risknb.widgets.base.sources import sources_of
 from risknb.widgets.evidence_panel import pictures
 from risknb.widgets.evidence_panel.answers import TOP, Answers, Model
 from risknb.widgets.evidence_panel.gestures import Gestures
 
 _DEFAULT_TARGETS = 3
+
+
+def _as_cases(cases: Any) -> Any:
+    if not isinstance(cases, Mapping) or not all(isinstance(name, str) for name in cases):
+        raise InputError("Give the cases by name, as in {'north route': {'length_m': 40}}.")
+    return cases
 
 
 class EvidencePanel(Widget, Gestures):
@@ -42,7 +48,7 @@ class EvidencePanel(Widget, Gestures):
     cases
         Evidence by name, to compare.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Examples
     --------
@@ -58,10 +64,15 @@ class EvidencePanel(Widget, Gestures):
     _title = "Evidence panel"
     _outcome: Answers
 
-    evidence: Input[Mapping[Hashable, Any]] = Input()
-    targets: Input[tuple[Hashable, ...]] = Input()
-    arcs: Input[Arcs] = Input()
-    cases: Input[Mapping[str, Mapping[Hashable, Any]]] = Input()
+    evidence: Input[Mapping[Hashable, Any]] = Input(FrozenMap())
+    targets: Input[tuple[Hashable, ...]] = Input(
+        lambda panel: panel._default_targets, check=names_in, entries=Members()
+    )
+    arcs: Input[Arcs] = Input(
+        lambda panel: panel._given.network.arcs,
+        entries=Members(lambda arc: f"{arc[0]} → {arc[1]}"),
+    )
+    cases: Input[Mapping[str, Mapping[Hashable, Any]]] = Input(FrozenMap(), check=_as_cases)
     opened: Input[Hashable] = Input(lasting=False)
 
     def __init__(
@@ -78,14 +89,9 @@ class EvidencePanel(Widget, Gestures):
         self._given = Model(network if isinstance(network, Network) else from_pgmpy(network))
         given = self._given.network
         last = given.engine.order[max(len(given.variables) - _DEFAULT_TARGETS, 1) :]
-        self._implied = {
-            "evidence": FrozenMap(),
-            "targets": tuple(given.variables[at] for at in sorted(last)),
-            "arcs": given.arcs,
-            "cases": FrozenMap(),
-        }
+        self._default_targets = tuple(given.variables[at] for at in sorted(last))
         inputs = {"evidence": evidence, "targets": targets, "arcs": arcs, "cases": cases}
-        super().__init__(sources, inputs | {"opened": None}, {}, remember)
+        super().__init__(sources, inputs, {}, remember)
 
     @Result.of("evidence", "arcs")
     def posteriors(self) -> Posteriors:
@@ -119,19 +125,17 @@ class EvidencePanel(Widget, Gestures):
         return not self._network.is_exact
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Answers]:
-        wanted |= {name: self._implied[name] for name in self._implied if wanted[name] is None}
         model = self._model_with(wanted["arcs"])
         engine, names = model.network.engine, model.network.variables
-        targets = tuple(dict.fromkeys(map(engine.position, names_in(wanted["targets"]))))
+        targets = tuple(dict.fromkeys(map(engine.position, wanted["targets"])))
         opened = None if wanted["opened"] is None else names[engine.position(wanted["opened"])]
-        cases = wanted["cases"]
-        if not isinstance(cases, Mapping) or not all(isinstance(name, str) for name in cases):
-            raise InputError("Give the cases by name, as in {'north route': {'length_m': 40}}.")
         state: dict[str, Any] = {
             "evidence": engine.findings(wanted["evidence"]),
             "targets": tuple(names[at] for at in targets),
             "arcs": model.network.arcs,
-            "cases": FrozenMap((name, engine.findings(case)) for name, case in cases.items()),
+            "cases": FrozenMap(
+                (name, engine.findings(case)) for name, case in wanted["cases"].items()
+            ),
             "opened": opened,
         }
         answers = Answers.of(model, state["evidence"], targets, state["cases"], progress)
@@ -160,9 +164,6 @@ class EvidencePanel(Widget, Gestures):
         frame = self._outcome.posteriors.to_frame()
         shown = frame.index.isin([*self.targets, *self.evidence], level="variable")
         return frame[shown] if shown.any() else frame
-
-    def _same_data(self, other: Self) -> bool:
-        return self._given.network == other._given.network
 
     def _settings(self) -> Mapping[str, Any]:
         sampler = Sampler()

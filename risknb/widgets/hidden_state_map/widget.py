@@ -1,7 +1,7 @@
 """`HiddenStateMap`: the states that a fragility model has found, and how events move them."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,18 +9,32 @@ import pandas as pd
 from risknb.core.checks import as_choice, as_number, as_table, as_whole, names_in, plain
 from risknb.core.columns import Flags
 from risknb.core.errors import InputError
-from risknb.core.frozen import FrozenMap
 from risknb.core.progress import Progress
 from risknb.core.wording import count, listing, show
 from risknb.fragility.hidden import HiddenStates
 from risknb.io.files import PathLike
 from risknb.widgets.base import Changes, Input, Result, State, Widget
-from risknb.widgets.base.code import sources_of
+from risknb.widgets.base.sources import sources_of
+from risknb.widgets.hidden_state_map.entries import Events, SelectedEvents
 from risknb.widgets.hidden_state_map.map_picture import MapPicture
 from risknb.widgets.hidden_state_map.state_pictures import StatePictures
 
 _MOST_STATES, _MOST_EVENTS = 12, 40
 _KEPT = 3
+
+
+def _as_events(events: Any) -> tuple[tuple[Any, Any], ...]:
+    given = names_in(events)
+    pairs = tuple(
+        plain(tuple(each) if isinstance(each, tuple | list) else (each, None)) for each in given
+    )
+    if len(pairs) > _MOST_EVENTS or any(len(pair) != 2 for pair in pairs):
+        raise InputError(
+            f"Give up to {_MOST_EVENTS} events, each an intensity or (intensity, damage)."
+        )
+    if not all(pd.api.types.is_scalar(value) for pair in pairs for value in pair):
+        raise InputError(f"The events are {given!r:.60}. Give one number for each intensity.")
+    return tuple((intensity, None if pd.isna(seen) else seen) for intensity, seen in pairs)
 
 
 class HiddenStateMap(Widget):
@@ -41,7 +55,7 @@ class HiddenStateMap(Widget):
     events
         A sequence of your own: pairs of an intensity and the damage seen, or None.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Examples
     --------
@@ -58,12 +72,18 @@ class HiddenStateMap(Widget):
     _outcome: tuple[MapPicture, StatePictures]
 
     intensity: Input[float | None] = Input()
-    n_states: Input[int] = Input()
-    selected: Input[tuple[Hashable, ...]] = Input()
-    events: Input[tuple[tuple[float | None, Any], ...]] = Input()
-    sequence: Input[Hashable] = Input(lasting=False)
-    step: Input[int] = Input(lasting=False)
-    colour_by: Input[str] = Input(lasting=False)
+    n_states: Input[int] = Input(
+        lambda widget: widget._first.n_states, check=lambda size: as_whole(size, "n_states", 1)
+    )
+    selected: Input[tuple[Hashable, ...]] = Input(
+        (), entries=lambda widget: SelectedEvents(widget._first.points)
+    )
+    events: Input[tuple[tuple[float | None, Any], ...]] = Input(
+        (), check=_as_events, entries=Events()
+    )
+    sequence: Input[Hashable] = Input(check=plain, lasting=False)
+    step: Input[int] = Input(1, check=lambda step: as_whole(step, "step", 1), lasting=False)
+    colour_by: Input[str] = Input("state", lasting=False)
 
     def __init__(
         self,
@@ -89,8 +109,7 @@ class HiddenStateMap(Widget):
         self._masked: tuple[Any, Flags | None] = ((), None)
         self._pointed_at: tuple[int, str] | None = None
         inputs = {"intensity": intensity, "n_states": n_states, "selected": selected}
-        inputs |= {"events": events, "sequence": None, "step": 1, "colour_by": "state"}
-        super().__init__(sources, inputs, {}, remember)
+        super().__init__(sources, inputs | {"events": events}, {}, remember)
 
     @Result.of("intensity", "n_states")
     def transitions(self) -> pd.DataFrame:
@@ -115,35 +134,32 @@ class HiddenStateMap(Widget):
 
     def _combine(self, state: State, changes: Changes) -> State:
         if "events" in changes and changes["events"] != state["events"]:
-            state |= {"sequence": None, "step": max(len(names_in(changes["events"])), 1)}
+            state |= {"sequence": None, "step": max(len(changes["events"]), 1)}
         return state | changes
 
     def _is_slow(self, wanted: State) -> bool:
         return wanted["n_states"] not in self._kept
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Any]:
-        size = self._first.n_states if wanted["n_states"] is None else wanted["n_states"]
-        if (size := as_whole(size, "n_states", 1)) > max(_MOST_STATES, self._first.n_states):
+        if (size := wanted["n_states"]) > max(_MOST_STATES, self._first.n_states):
             raise InputError(f"n_states is {size}, but the map shows at most {_MOST_STATES}.")
         if not (pictures := self._kept.get(size)):
             states = self._first.with_states(size, progress)
             pictures = MapPicture(states), StatePictures(states)
             self._kept = dict([*self._kept.items()][1 - _KEPT :]) | {size: pictures}
-        selected, sequence = wanted["selected"], plain(wanted["sequence"])
+        selected, sequence = wanted["selected"], wanted["sequence"]
         if selected is not self._masked[0]:
             selected = tuple(self._table.index[self._mask_of(selected)].tolist())
         if sequence is not None:
             pictures[0].states.rows_of(sequence)
-        state = {
+        if wanted["events"]:
+            pictures[1].followed(wanted["events"])
+        checked = {
             "intensity": self._checked_intensity(wanted["intensity"], pictures[1].median),
-            "n_states": size,
             "selected": selected,
-            "events": _checked_events(wanted["events"], pictures[1]),
-            "sequence": sequence,
-            "step": as_whole(wanted["step"], "step", 1),
             "colour_by": as_choice(wanted["colour_by"], "colouring", pictures[0].colourings),
         }
-        return FrozenMap(state), pictures
+        return wanted | checked, pictures
 
     def _checked_intensity(self, intensity: Any, median: float | None) -> float | None:
         if intensity is None:
@@ -155,7 +171,7 @@ class HiddenStateMap(Widget):
         return number
 
     def _mask_of(self, labels: Any) -> Flags:
-        wanted = pd.Index([] if labels is None else names_in(labels), tupleize_cols=False)
+        wanted = pd.Index(names_in(labels), tupleize_cols=False)
         if wanted.dtype == bool:
             raise InputError("Give the rows' labels, as in table.index[condition], not a mask.")
         rows = self._table.index.get_indexer(wanted)
@@ -167,9 +183,6 @@ class HiddenStateMap(Widget):
         if selected is not self._masked[0]:
             self._masked = selected, self._mask_of(selected) if selected else None
         return self._masked[1]
-
-    def _same_data(self, other: Self) -> bool:
-        return super()._same_data(other) and self._first.model == other._first.model
 
     def _settings(self) -> Mapping[str, Any]:
         return {"model": type(self._first.model).__name__, **self._first.model.get_params()}
@@ -254,20 +267,3 @@ class HiddenStateMap(Widget):
         return (
             f"{count(len(self._table), 'event')} in {count(self._outcome[0].sequences, 'sequence')}"
         )
-
-
-def _checked_events(events: Any, pictures: StatePictures) -> tuple[tuple[Any, Any], ...]:
-    given = [] if events is None else names_in(events)
-    pairs = tuple(
-        plain(tuple(each) if isinstance(each, tuple | list) else (each, None)) for each in given
-    )
-    if len(pairs) > _MOST_EVENTS or any(len(pair) != 2 for pair in pairs):
-        raise InputError(
-            f"Give up to {_MOST_EVENTS} events, each an intensity or (intensity, damage)."
-        )
-    if not all(pd.api.types.is_scalar(value) for pair in pairs for value in pair):
-        raise InputError(f"The events are {given!r:.60}. Give one number for each intensity.")
-    pairs = tuple((intensity, None if pd.isna(seen) else seen) for intensity, seen in pairs)
-    if pairs:
-        pictures.followed(pairs)
-    return pairs

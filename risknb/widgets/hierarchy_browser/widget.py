@@ -1,7 +1,7 @@
 """`HierarchyBrowser`: from the whole fleet down to one bearing, with the risk at every level."""
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
@@ -18,8 +18,9 @@ from risknb.population.lone_tree import inventory_of
 from risknb.population.observations import Belief, Failure, Inspection
 from risknb.reliability import FaultTree
 from risknb.widgets.base import Changes, Input, Result, State, Widget
-from risknb.widgets.base.code import sources_of
+from risknb.widgets.base.sources import sources_of
 from risknb.widgets.hierarchy_browser import details, overview
+from risknb.widgets.hierarchy_browser.entries import ByNode
 
 
 class HierarchyBrowser(Widget):
@@ -34,7 +35,7 @@ class HierarchyBrowser(Widget):
     selected
         The path of the node whose details show; () is the whole inventory.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Examples
     --------
@@ -48,11 +49,16 @@ class HierarchyBrowser(Widget):
     _name = "hierarchy_browser"
     _title = "Hierarchy browser"
     _outcome: Assessment
-    _implied: Mapping[str, Any] = {"observations": FrozenMap()}
 
-    observations: Input[Mapping[Path, Hashable]] = Input()
-    selected: Input[Path] = Input(lasting=False)
-    colour_by: Input[str] = Input(lasting=False)
+    observations: Input[Mapping[Path, Hashable]] = Input(
+        FrozenMap(), entries=lambda browser: ByNode(browser._inventory)
+    )
+    selected: Input[Path] = Input((), lasting=False)
+    colour_by: Input[str] = Input(
+        overview.MEASURES[0],
+        check=lambda measure: as_choice(measure, "measure", overview.MEASURES),
+        lasting=False,
+    )
 
     def __init__(
         self,
@@ -75,7 +81,7 @@ class HierarchyBrowser(Widget):
         self._overview = overview.Overview(inventory)
         self._query = ""
         inputs = {"observations": observations, "selected": selected}
-        super().__init__(sources, inputs | {"colour_by": overview.MEASURES[0]}, {}, remember)
+        super().__init__(sources, inputs, {}, remember)
 
     @Result.of("observations")
     def risk(self) -> pd.DataFrame:
@@ -94,14 +100,9 @@ class HierarchyBrowser(Widget):
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Assessment]:
         before = self._outcome or self._inventory.assess()
-        given, selected = wanted["observations"], wanted["selected"]
-        assessment = before.with_observations({} if given is None else given)
-        state = {
-            "observations": assessment.observations,
-            "selected": self._nodes.path(() if selected is None else selected),
-            "colour_by": as_choice(wanted["colour_by"], "measure", overview.MEASURES),
-        }
-        return FrozenMap(state), assessment
+        assessment = before.with_observations(wanted["observations"])
+        selected = self._nodes.path(wanted["selected"])
+        return wanted | {"observations": assessment.observations, "selected": selected}, assessment
 
     def _on_select(self, node: int) -> Changes:
         self._query = ""
@@ -161,9 +162,6 @@ class HierarchyBrowser(Widget):
 
     def _plain(self) -> pd.DataFrame:
         return self._outcome.decisions.drop(columns="node").nlargest(100, "expected_loss")
-
-    def _same_data(self, other: Self) -> bool:
-        return self._inventory == other._inventory
 
     def _settings(self) -> Mapping[str, Any]:
         return {

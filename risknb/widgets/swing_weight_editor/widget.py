@@ -12,6 +12,7 @@ import pandas as pd
 from risknb.clustering.result import Clustering
 from risknb.core.checks import as_choice, as_table, as_whole, plain
 from risknb.core.errors import InputError
+from risknb.core.frozen import FrozenMap
 from risknb.core.progress import Progress
 from risknb.core.wording import listing
 from risknb.io.exports import sheet_bytes, write_sheets
@@ -21,8 +22,7 @@ from risknb.mcda.rules import as_rules
 from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
 from risknb.widgets.base import Changes, Input, Result, State
-from risknb.widgets.base.code import sources_of
-from risknb.widgets.base.following import Following
+from risknb.widgets.base.sources import sources_of
 from risknb.widgets.cluster_explorer import ClusterExplorer
 from risknb.widgets.list_window import ListWindow
 from risknb.widgets.meanings_picture import Corrections, checked_meanings
@@ -64,7 +64,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
     selected
         The index label, or the identifier, of the asset whose rank is explained.
     remember
-        A file that keeps the state across kernel restarts.
+        A file that keeps the edits, besides the notebook, and assignments too.
 
     Attributes
     ----------
@@ -86,11 +86,12 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
 
     _name = "swing_weight_editor"
     _title = "Swing-weight editor"
+    _live_only = ("columns", "meanings")
     _outcome: Standings | None
 
     model: Input[ValueModel | None] = Input()
     top: Input[int | None] = Input()
-    meanings: Input[Corrections] = Input()
+    meanings: Input[Corrections] = Input(FrozenMap())
     selected: Input[Hashable] = Input(lasting=False)
     level: Input[str] = Input(lasting=False)
     view: Input[str] = Input(lasting=False)
@@ -129,9 +130,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         super().__init__(sources, inputs, {}, remember)
         if explorer:
             # The selection changes with the clusters too.
-            self._following = Following(
-                self, explorer, "selection", lambda _: self._follow(explorer)
-            )
+            self._follow(explorer, "selection", lambda _: self._regroup(explorer))
 
     @Result.of(*RANKED_BY, "top", "rules")
     def ranking(self) -> pd.DataFrame:
@@ -159,7 +158,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         with self._settled():
             return write_sheets(self._sheets(), path)
 
-    def _follow(self, explorer: ClusterExplorer) -> None:
+    def _regroup(self, explorer: ClusterExplorer) -> None:
         self._given, self._selected_cluster = _alternatives_of(explorer), -1
         if self._given.table.attrs != self._table.attrs:  # A column has another meaning.
             self._table = self._given.table
@@ -258,8 +257,8 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
                 "ticked": scope.ticked_words,
             },
             "candidates": scope.inventory.candidates,
-            "columns": None if frozen else scope.inventory.columns,
-            "meanings": None if frozen else scope.inventory.meanings,
+            "columns": scope.inventory.columns,
+            "meanings": scope.inventory.meanings,
             **dict.fromkeys(
                 ["tree", "ranking", "why", "function", "workshop", "analysis", "reach"]
             ),

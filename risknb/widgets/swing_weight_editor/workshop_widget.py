@@ -21,7 +21,7 @@ from risknb.mcda.funding import Funding
 from risknb.mcda.reaching import smallest_change
 from risknb.mcda.rules import Rule, as_rules
 from risknb.mcda.stability import stability as find_stability
-from risknb.widgets.base import Changes, Input, Result, State, Widget
+from risknb.widgets.base import Changes, Input, Members, Named, Result, State, Widget
 from risknb.widgets.base.notebook import notebook
 from risknb.widgets.swing_weight_editor import workshop_pictures as pictures
 from risknb.widgets.swing_weight_editor.scope import Scope
@@ -46,21 +46,17 @@ class WorkshopWidget(Widget):
     """The part of `SwingWeightEditor` that asks what to do with a ranking."""
 
     _outcome: Standings | None
-    _implied: Mapping[str, Any] = {
-        "revealed": False,
-        "uncertainty": 0.25,
-        "restores": None,
-        "meanings": {},
-    }
 
-    where: Input[tuple[Rule, ...]] = Input()
-    rules: Input[tuple[Rule, ...]] = Input()
+    where: Input[tuple[Rule, ...]] = Input(entries=Members())
+    rules: Input[tuple[Rule, ...]] = Input(entries=Members())
     cost: Input[Cost | None] = Input()
     budget: Input[float | None] = Input()
     restores: Input[tuple[Hashable, ...] | None] = Input()
-    ballots: Input[tuple[Ballot, ...]] = Input()
-    revealed: Input[bool] = Input()
-    uncertainty: Input[float | str] = Input()
+    ballots: Input[tuple[Ballot, ...]] = Input(
+        entries=Named(), public=lambda state: state["ballots"] if state["revealed"] else ()
+    )
+    revealed: Input[bool] = Input(False)
+    uncertainty: Input[float | str] = Input(0.25)
     workshop: Input[str | None] = Input(lasting=False)
 
     @Result.of(*RANKED_BY, "top", slow=True)
