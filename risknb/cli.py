@@ -14,7 +14,10 @@ from typing import NoReturn
 
 import platformdirs
 
+from risknb.core.errors import RisknbError
 from risknb.core.version import __version__
+from risknb.core.wording import count
+from risknb.sharing import remove_edits
 
 _DEMO = "from risknb.demo import app\n\napp()"
 
@@ -36,6 +39,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "demo", help="serve the six widgets as a web app", epilog=passed_on.format("Voilà")
     )
     commands.add_parser("warm", help="compile the kernels now, so that no first use has to wait")
+    remove = commands.add_parser(
+        "remove-edits",
+        help="copy a notebook without its widgets' edits, to share it",
+        description="Copy a notebook without its widgets' edits and snapshots.",
+    )
+    remove.add_argument("notebook", type=Path)
+    remove.add_argument("copy", type=Path, help="the file to write; it may be the notebook itself")
     words = list(sys.argv[1:] if arguments is None else arguments)
     if words[:1] == ["lab"]:
         own, for_jupyter = _split_lab_arguments(words)
@@ -51,6 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except OSError as error:
         parser.exit(1, f"risknb {options.command} cannot start: {error}\n")
     parser.parse_args(words)
+    if options.command == "remove-edits":
+        try:
+            removed = remove_edits(options.notebook, options.copy)
+        except RisknbError as error:
+            parser.exit(1, f"{error}\n")
+        print(f"Wrote {options.copy} without the edits of {count(removed, 'widget')} or snapshots.")
+        return
     from risknb.warming import warm
 
     warm()
