@@ -1,9 +1,10 @@
 """Points for a canvas, and where on earth a table's rows are."""
 
-from typing import Any
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from risknb.core.columns import Floats, Integers
 from risknb.core.meanings.positions import Pair, Positions, position_columns
@@ -13,8 +14,22 @@ from risknb.widgets.row_names import RowNames
 GRID = 65_535
 
 
-def on_grid(coordinates: Floats) -> dict[str, Any]:
-    """Coordinates of shape (2, points) as `x` and `y` from 0 to `GRID`, in their proportions."""
+class OnGrid(TypedDict):
+    """The places of some dots, from 0 to `GRID`."""
+
+    x: NDArray[np.uint16]
+    y: NDArray[np.uint16]
+
+
+class PointedAt(NamedTuple):
+    """The dot under the pointer, and its description."""
+
+    dot: int
+    text: str
+
+
+def on_grid(coordinates: Floats) -> OnGrid:
+    """Coordinates of shape (2, points) on the grid, in their proportions."""
     shifted = coordinates - coordinates.min(axis=1, keepdims=True)
     x, y = (shifted * (GRID / (shifted.max() or 1))).round().astype(np.uint16)
     return {"x": x, "y": y}

@@ -2,7 +2,8 @@ import { Button, Menu, Toggles, useDraft } from "../shared/controls";
 import { percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Stack } from "../shared/marks";
-import { type Bridge, classColour, type Field, type Parts, type Step } from "./parts";
+import { classColour } from "./classes";
+import type { Bridge, FieldPicture, Parts, Step } from "./parts";
 
 const BRANCHES = new Set(["hazard", "vulnerability", "exposure", "attention"]);
 
@@ -87,7 +88,7 @@ function Entry({
   field: { name, label, unit, choices },
   bridge,
 }: {
-  field: Field;
+  field: FieldPicture;
   bridge: Bridge;
 }) {
   const link = useLink();

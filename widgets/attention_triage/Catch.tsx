@@ -6,7 +6,8 @@ import { useWidth } from "../shared/hooks";
 import { useLink } from "../shared/link";
 import { Scatter, usePointer } from "../shared/Scatter";
 import { Slider } from "../shared/Slider";
-import { classColour, HIGH, type Parts } from "./parts";
+import { classColour, HIGH } from "./classes";
+import type { Parts } from "./parts";
 
 const PALETTE = Array.from({ length: HIGH + 1 }, (_, at) => classColour(at));
 const roughly = (count: number) => (count < 9.95 ? count.toFixed(1) : whole(Math.round(count)));

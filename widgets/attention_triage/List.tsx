@@ -3,7 +3,8 @@ import { percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Legend, Stack } from "../shared/marks";
 import { WindowedList } from "../shared/WindowedList";
-import { classColour, HIGH, type Parts, type Row } from "./parts";
+import { classColour, HIGH } from "./classes";
+import type { Parts, Row } from "./parts";
 
 type Props = Pick<Parts, "about" | "list" | "line"> & { selected: number | null };
 

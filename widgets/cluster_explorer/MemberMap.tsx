@@ -4,7 +4,8 @@ import { colour, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Badge } from "../shared/marks";
 import { type Point, Scatter, usePointer } from "../shared/Scatter";
-import type { Parts, Selection } from "./parts";
+import type { Parts } from "./parts";
+import type { Selection } from "./selection";
 
 const HEIGHT = 236;
 const BADGE = 19;

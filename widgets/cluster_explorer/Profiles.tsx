@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
 import { colour, css, fixed, percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
-import type { Cell, Parts, ProfileColumn, Selection } from "./parts";
+import type { Cell, Parts, ProfileColumn } from "./parts";
+import type { Selection } from "./selection";
 
 export function Profiles({ profiles, selected, toggle }: Pick<Parts, "profiles"> & Selection) {
   const { frozen } = useLink();

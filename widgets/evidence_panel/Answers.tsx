@@ -1,7 +1,8 @@
 import { Button, Chip } from "../shared/controls";
 import { chance, css, whole } from "../shared/format";
 import { useLink } from "../shared/link";
-import type { Network, Parts } from "./parts";
+import type { Network } from "./network";
+import type { Parts } from "./parts";
 
 interface Props extends Network {
   answers: Parts["answers"];

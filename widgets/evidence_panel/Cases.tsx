@@ -1,7 +1,8 @@
 import { Chip, GestureLink } from "../shared/controls";
 import { useLink } from "../shared/link";
 import { ShareCell } from "../shared/Table";
-import type { Network, Parts } from "./parts";
+import type { Network } from "./network";
+import type { Parts } from "./parts";
 
 export function SaveCase() {
   const link = useLink();

@@ -3,7 +3,8 @@ import { Button, Chip } from "../shared/controls";
 import { percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { ShareCell, Table } from "../shared/Table";
-import type { Network, Parts, Variable } from "./parts";
+import type { Network } from "./network";
+import type { Parts, Variable } from "./parts";
 import { States } from "./States";
 
 type Props = Network & { table: NonNullable<Parts["table"]> };

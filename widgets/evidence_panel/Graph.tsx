@@ -6,7 +6,8 @@ import { useLink } from "../shared/link";
 import { useZoom, ZoomButtons } from "../shared/zoom";
 import { type Box, type Layout, layouts, type Point } from "./layout";
 import { Node } from "./Node";
-import type { Arc, Network } from "./parts";
+import type { Network } from "./network";
+import type { Arc } from "./parts";
 
 const [LOWEST, HIGHEST] = [240, 760];
 /** Below this scale the states' text is too small to read, and gives way to the names. */

@@ -3,7 +3,8 @@ import { chance, css } from "../shared/format";
 import { Icon } from "../shared/Icon";
 import { useLink } from "../shared/link";
 import type { Box } from "./layout";
-import type { Network, Variable } from "./parts";
+import type { Network } from "./network";
+import type { Variable } from "./parts";
 import { States } from "./States";
 
 interface Props extends Network {

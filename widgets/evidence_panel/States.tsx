@@ -2,7 +2,8 @@ import { useRef } from "preact/hooks";
 import { chance, clamp, css } from "../shared/format";
 import { drag } from "../shared/hooks";
 import { useLink } from "../shared/link";
-import type { Network, Variable } from "./parts";
+import type { Network } from "./network";
+import type { Variable } from "./parts";
 
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, PageDown: -10, PageUp: 10 };
 const NOTICEABLE = 0.005;

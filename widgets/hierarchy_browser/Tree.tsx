@@ -12,6 +12,7 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
   const link = useLink();
   const [list, width] = useWidth<HTMLDivElement>();
   const field = useRef<HTMLInputElement>(null);
+  const first = rows.find((row) => "node" in row);
   const select = (node: number | undefined) => node === undefined || link.act("select", { node });
   useLayoutEffect(() => {
     const [box, row] = [list.current, list.current?.querySelector<HTMLElement>("[aria-current]")];
@@ -39,7 +40,7 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
           placeholder="Find…"
           aria-label="Find a node"
           onInput={({ currentTarget }) => link.look("search", { text: currentTarget.value })}
-          onKeyDown={(event) => (event.key === "Enter" ? select(rows[0]?.node) : onKeyDown(event))}
+          onKeyDown={(event) => (event.key === "Enter" ? select(first?.node) : onKeyDown(event))}
         />
       )}
       {found !== null && (
@@ -49,12 +50,15 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
       )}
       {/* biome-ignore lint/a11y: the arrow keys move between its buttons */}
       <div ref={list} class="rn-tree" role="group" aria-label="The hierarchy" onKeyDown={onKeyDown}>
-        {rows.map(({ node, name, depth, value, heat, open, within, more }, at) =>
-          more ? (
-            <div key={`more ${depth}`} class="rn-note" style={{ "--depth": depth + 1.4 }}>
-              {whole(more)} more, less risky
-            </div>
-          ) : (
+        {rows.map((row, at) => {
+          if ("more" in row)
+            return (
+              <div key={`more ${row.depth}`} class="rn-note" style={{ "--depth": row.depth + 1.4 }}>
+                {whole(row.more)} more, less risky
+              </div>
+            );
+          const { node, name, depth, value, heat, open, within } = row;
+          return (
             <button
               type="button"
               key={node}
@@ -74,8 +78,8 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
               </span>
               <span class="rn-note rn-computed">{worded(icicle.measure, value)}</span>
             </button>
-          ),
-        )}
+          );
+        })}
       </div>
     </div>
   );

@@ -2,14 +2,8 @@
 // A widget that uses these imports meanings.css, and answers the gesture `meaning`.
 import { Button, Menu, useDraft } from "./controls";
 import { useLink } from "./link";
-import type { ColumnMeaning } from "./parts";
+import type { ColumnMeaning, Suspect } from "./parts";
 import { Table } from "./Table";
-
-export interface Suspect {
-  column: number;
-  codes: number[];
-  text: string;
-}
 
 const ROLES: [role: ColumnMeaning["role"], text: string][] = [
   ["condition", "Condition"],

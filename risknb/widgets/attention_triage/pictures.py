@@ -1,24 +1,137 @@
 """The list, the map, the capacity's curve and one bridge, as the browser draws them."""
 
-from dataclasses import asdict
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from risknb.attention.classes import CLASSES, HIGH, SETTLED
-from risknb.attention.form import WhatIf
+from risknb.attention.form import Field, WhatIf
 from risknb.attention.plan import Plan, Ranking
 from risknb.attention.triage import Triage
 from risknb.attention.vocabulary import VARIABLES
 from risknb.core.columns import Integers
 from risknb.core.meanings import renamed_to
 from risknb.core.wording import count, show
-from risknb.widgets.dots import location_columns, on_grid, places
+from risknb.widgets.dots import OnGrid, PointedAt, location_columns, on_grid, places
 from risknb.widgets.row_names import RowNames
 
 _MOST_ON_MAP = 200_000
+
+
+class FieldPicture(TypedDict):
+    """A field of the what-if form, as `risknb.attention.form.Field` describes it."""
+
+    name: str
+    label: str
+    unit: str
+    choices: list[tuple[str, str]] | None
+    """Each value with its words; None for a number."""
+    least: float | None
+    low: float | None
+    high: float | None
+    is_whole: bool
+
+
+class About(TypedDict):
+    """What no gesture changes."""
+
+    summary: str
+    classes: tuple[str, ...]
+    features: list[tuple[str, str]]
+    """The name and the label of each that the table has."""
+    fields: list[FieldPicture]
+    source: str
+    """Where the rules come from."""
+    isNamed: bool
+    """Whether a name or a road goes beside each bridge."""
+
+
+class Line(TypedDict):
+    """What the capacity catches and misses, under the names that `Plan` gives it."""
+
+    capacity: int
+    size: int
+    known_poor: int
+    caught: float
+    missed: float
+    share_caught: float
+    inspected: int
+    pointedAt: PointedAt | None
+
+
+class Row(TypedDict):
+    """A bridge in the list."""
+
+    id: int
+    name: str
+    short: str
+    """The name for a narrow column."""
+    beside: str
+    """The road or the like."""
+    rank: int
+    chances: list[float]
+    level: int
+    """The defect level, or −1."""
+    settled: int
+    """The class that the rules settle, or −1."""
+    feature: str | None
+    """Its entry, if the list is sorted by a feature."""
+
+
+class Listing(TypedDict):
+    """The rows of the list from `start`."""
+
+    rows: list[Row]
+    start: int
+    size: int
+    sortBy: str
+    descending: bool
+
+
+class MapDots(OnGrid):
+    """A dot for each bridge with a position."""
+
+    caption: str
+
+
+class Colours(TypedDict):
+    """Each dot's likeliest class, and its rank, which says whether it is visited."""
+
+    codes: NDArray[np.uint8]
+    ranks: NDArray[np.int32]
+
+
+class Step(NamedTuple):
+    """One of the rules' tables, and the range of classes that it gives."""
+
+    name: str
+    label: str
+    inputs: tuple[tuple[str, str], ...]
+    outcome: str
+    lowest: int
+    highest: int
+
+
+class Bridge(TypedDict):
+    """The selected bridge."""
+
+    id: int
+    dot: int | None
+    name: str
+    beside: str
+    rank: int
+    chances: list[float]
+    supposed: list[float]
+    """The chances under the what-if."""
+    values: dict[str, float | str | None]
+    changed: list[str]
+    results: tuple[str, ...]
+    """What an inspection can find."""
+    result: str | None
+    path: list[Step]
 
 
 class Pictures:
@@ -34,24 +147,21 @@ class Pictures:
             "class": "Class",
             "chance": "High",
         } | features
-        self.about = {
+        self.about: About = {
             "summary": count(len(triage), "bridge"),
             "classes": CLASSES,
             "features": list(features.items()),
-            "fields": [
-                asdict(each) | {"choices": each.choices and list(each.choices.items())}
-                for each in triage.fields
-            ],
+            "fields": [_field(each) for each in triage.fields],
             "source": triage.rules.source,
             "isNamed": bool(self.names.identity.name_columns),
         }
-        self.dots: dict[str, Any] | None = None
+        self.dots: MapDots | None = None
         self._located: Integers = np.arange(0)
         if columns := location_columns(self._table):
             self._located, coordinates, caption = places(self._table, columns, _MOST_ON_MAP)
-            self.dots = on_grid(coordinates) | {"caption": caption}
+            self.dots = {**on_grid(coordinates), "caption": caption}
         self.order, self.colours = lru_cache(2)(self._order), lru_cache(1)(self._colours)
-        self._curve: tuple[Ranking | None, Any] = None, None
+        self._curve: tuple[Ranking | None, list[tuple[float, float]]] = None, []
 
     def row_of(self, dot: int) -> int:
         """The table's row for a dot of the map."""
@@ -70,7 +180,7 @@ class Pictures:
         names = ("capacity", "size", "known_poor", "caught", "missed", "share_caught")
         return {name: getattr(plan, name) for name in names} | {"inspected": len(plan.inspections)}
 
-    def curve(self, plan: Plan) -> Any:
+    def curve(self, plan: Plan) -> list[tuple[float, float]]:
         """The share caught by capacity."""
         if plan.ranking is not self._curve[0]:
             points = plan.curve(101)[["capacity", "share_caught"]].to_numpy()
@@ -99,7 +209,7 @@ class Pictures:
         ]
         return {"rows": lines, "size": len(plan.order), "sortBy": sort_by}
 
-    def bridge(self, plan: Plan, answer: WhatIf, changed: list[str]) -> dict[str, Any]:
+    def bridge(self, plan: Plan, answer: WhatIf, changed: list[str]) -> Bridge:
         """The selected bridge as it is, and as it is supposed to be."""
         row = self._triage.position(answer.bridge)
         dot = int(np.searchsorted(self._located, row))
@@ -116,7 +226,7 @@ class Pictures:
             "results": self._triage.results_for(answer.bridge),
             "result": plan.inspections.get(answer.bridge),
             "path": [
-                (
+                Step(
                     step.name,
                     step.label,
                     step.inputs,
@@ -145,11 +255,23 @@ class Pictures:
         column = column.map(show, na_action="ignore") if column.dtype == object else column
         return column.sort_values(ascending=not descending, kind="stable").index.to_numpy()
 
-    def _colours(self, ranking: Ranking) -> dict[str, Any] | None:
-        """Each dot's likeliest class, and its rank, which says whether it is visited."""
+    def _colours(self, ranking: Ranking) -> Colours | None:
         if self.dots is None:
             return None
         ranks = np.empty(len(ranking.order), np.int32)
         ranks[ranking.order] = np.arange(1, len(ranks) + 1)
         likeliest = HIGH - ranking.probabilities[self._located, ::-1].argmax(axis=1)
         return {"codes": likeliest.astype(np.uint8), "ranks": ranks[self._located]}
+
+
+def _field(field: Field) -> FieldPicture:
+    return {
+        "name": field.name,
+        "label": field.label,
+        "unit": field.unit,
+        "choices": None if field.choices is None else list(field.choices.items()),
+        "least": field.least,
+        "low": field.low,
+        "high": field.high,
+        "is_whole": field.is_whole,
+    }

@@ -2,14 +2,31 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from risknb.core.columns import Floats, Integers
 from risknb.widgets.cluster_explorer.analysis import MOST_ON_MAP, Analysis
-from risknb.widgets.dots import GRID, on_grid, places
+from risknb.widgets.dots import GRID, OnGrid, on_grid, places
+
+
+class MapDots(OnGrid):
+    """The map of the members."""
+
+    counts: NDArray[np.uint16]
+    """How many rows each dot stands for."""
+    caption: str
+
+
+class Colours(TypedDict):
+    """The clusters on the map."""
+
+    clusters: NDArray[np.uint8]
+    medoids: list[int]
+    """The dot of each cluster's medoid, or −1 if it has none."""
 
 
 @dataclass(frozen=True)
@@ -17,10 +34,10 @@ class Dots:
     """The table's rows that have a dot, in rising order, and the part for the browser."""
 
     rows: Integers
-    part: dict[str, Any]
+    part: MapDots
 
-    def coloured(self, analysis: Analysis, k: int) -> dict[str, Any]:
-        """Each dot's cluster, and the dot of each cluster's medoid, or -1 if it has none."""
+    def coloured(self, analysis: Analysis, k: int) -> Colours:
+        """Each dot's cluster, and the dots of the medoids."""
         medoids = analysis.medoid_rows(k)
         dots = np.searchsorted(self.rows, medoids).clip(max=len(self.rows) - 1)
         return {
@@ -48,4 +65,4 @@ def by_location(table: pd.DataFrame, columns: tuple[Hashable, Hashable]) -> Dots
 
 def _dots(rows: Integers, coordinates: Floats, counts: Floats, caption: str) -> Dots:
     sizes = counts.clip(1, GRID).astype(np.uint16)
-    return Dots(rows, on_grid(coordinates) | {"counts": sizes, "caption": caption})
+    return Dots(rows, {**on_grid(coordinates), "counts": sizes, "caption": caption})

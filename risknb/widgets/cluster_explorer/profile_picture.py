@@ -1,6 +1,6 @@
 """The profile table, as the browser draws it."""
 
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,55 @@ from risknb.widgets.cluster_explorer.analysis import Analysis
 from risknb.widgets.cluster_explorer.reading import Reading
 
 
-def draw_profiles(analysis: Analysis, k: int, reading: Reading) -> dict[str, Any]:
+class Distribution(TypedDict, total=False):
+    """One column within one cluster: a box plot for numbers, and shares for states."""
+
+    detail: str
+    box: tuple[float, float, float, float, float]
+    """Minimum, quartiles and maximum, as shares of the column's axis."""
+    share: float
+    """The share of members that say yes, or that are in the state shown."""
+    levels: list[float] | None
+    """The share of each state, if they have an order."""
+
+
+class Cell(Distribution):
+    """A distribution, with its typical entry and the share that is missing."""
+
+    text: str
+    missing: float
+
+
+class ProfileColumn(TypedDict):
+    """A column that was clustered on, with a cell for each cluster."""
+
+    name: str
+    note: str
+    kind: str
+    """One of the kinds that the Gower distance knows, or "binary"."""
+    cells: list[Cell]
+
+
+class ProfileRow(TypedDict):
+    """A cluster."""
+
+    size: int
+    spread: float
+    """The mean distance to the medoid."""
+    width: float | None
+    """The mean silhouette width."""
+    medoid: str
+    beside: str
+
+
+class Profiles(TypedDict):
+    """The profile table."""
+
+    rows: list[ProfileRow]
+    columns: list[ProfileColumn]
+
+
+def draw_profiles(analysis: Analysis, k: int, reading: Reading) -> Profiles:
     """A row a cluster, with a picture for each column that was clustered on."""
     labels, sweep = analysis.labels(k), analysis.sweep
     partition, weights = sweep.partitions[k], sweep.points.weights
@@ -37,18 +85,20 @@ def draw_profiles(analysis: Analysis, k: int, reading: Reading) -> dict[str, Any
     }
 
 
-def _column(meaning: Meaning, labels: Integers) -> dict[str, Any]:
+def _column(meaning: Meaning, labels: Integers) -> ProfileColumn:
     column = meaning.column
     kind = "binary" if kind_of(column) == "binary" else default_kind(meaning)
     is_angle = kind == "numeric" and kind_of(column) == "nominal"
     usual = typical(pd.Series(amounts_of(column)) if is_angle else column, labels)
     gaps = np.bincount(labels, without_codes(column).isna()) / np.bincount(labels)
     if kind == "numeric":
-        cells, note = _ranges(column, labels)
+        distributions, note = _ranges(column, labels)
     else:
-        cells, note = _shares(column, labels, usual, kind), ""
-    for cell, text, gap in zip(cells, _texts(usual), gaps, strict=True):
-        cell |= {"text": text, "missing": float(gap)}
+        distributions, note = _shares(column, labels, usual, kind), ""
+    cells: list[Cell] = [
+        {**distribution, "text": text, "missing": float(gap)}
+        for distribution, text, gap in zip(distributions, _texts(usual), gaps, strict=True)
+    ]
     return {
         "name": meaning.label,
         "note": ", ".join(filter(None, [meaning.unit, note])),
@@ -67,7 +117,7 @@ def _texts(values: pd.Series) -> list[str]:
     ]
 
 
-def _ranges(column: pd.Series, labels: Integers) -> tuple[list[dict[str, Any]], str]:
+def _ranges(column: pd.Series, labels: Integers) -> tuple[list[Distribution], str]:
     """Box plots on one axis for the column, logarithmic where a few values dwarf the rest."""
     numbers = amounts_of(column)
     five = quartiles(numbers, labels)
@@ -83,7 +133,7 @@ def _ranges(column: pd.Series, labels: Integers) -> tuple[list[dict[str, Any]], 
     start, end = placed(np.array([low, high]))
     places = (placed(five) - start) / (end - start or 1)
     is_date = kind_of(column) == "date"
-    cells = [
+    cells: list[Distribution] = [
         {}
         if np.isnan(values[0])
         else {
@@ -97,14 +147,12 @@ def _ranges(column: pd.Series, labels: Integers) -> tuple[list[dict[str, Any]], 
     return cells, "log scale" if is_skewed else ""
 
 
-def _shares(
-    column: pd.Series, labels: Integers, usual: pd.Series, kind: str
-) -> list[dict[str, Any]]:
+def _shares(column: pd.Series, labels: Integers, usual: pd.Series, kind: str) -> list[Distribution]:
     codes, states, steps = states_in_order(column)
     counts = state_counts(codes, len(states), labels)[:, :-1]
     shares = counts / np.bincount(labels)[:, np.newaxis]
     occurring = counts.any(axis=0) & (np.arange(len(states)) < steps)
-    cells = []
+    cells: list[Distribution] = []
     for row, value in zip(shares, usual, strict=True):
         leading = [at for at in np.argsort(-row, kind="stable")[:4] if row[at]]
         shown = True if kind == "binary" else value

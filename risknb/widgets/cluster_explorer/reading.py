@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,13 @@ from risknb.core.meanings import (
 )
 from risknb.core.wording import show
 from risknb.widgets.dots import location_columns
-from risknb.widgets.meanings_picture import ColumnMeaning, Corrections, draw_meanings, draw_suspects
+from risknb.widgets.meanings_picture import (
+    ColumnMeaning,
+    Corrections,
+    Suspect,
+    draw_meanings,
+    draw_suspects,
+)
 from risknb.widgets.row_names import RowNames
 
 
@@ -31,6 +37,13 @@ class Treatment(NamedTuple):
     kind: str | None
     unknown: tuple[Hashable, ...]
     cap: float | None
+
+
+class Doubts(TypedDict):
+    """The doubtful numbers in the columns that take part."""
+
+    suspects: list[Suspect]
+    strays: list[str]
 
 
 class Reading:
@@ -87,7 +100,7 @@ class Reading:
         """The table of meanings, as the browser draws it."""
         return draw_meanings(self.meanings)
 
-    def flags(self, columns: Mapping[Hashable, float]) -> dict[str, Any]:
+    def flags(self, columns: Mapping[Hashable, float]) -> Doubts:
         """The doubtful numbers in these columns, as the browser draws them."""
         strayed = [name for name in columns if self._kind(name) == "clipped"]
         return {

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Self
+from typing import Self
 
 from risknb.bayes.engine import ImpossibleEvidenceError, Query, Sampler
 from risknb.bayes.evidence import Evidence
@@ -28,7 +28,7 @@ class Model:
         self.table_picture = lru_cache(1)(lambda name: network_picture.table(network, name))
 
     @cached_property
-    def picture(self) -> dict[str, Any]:
+    def picture(self) -> network_picture.Graph:
         """The graph, for the browser."""
         return network_picture.graph(self.network, self.posteriors(None).to_numpy())
 

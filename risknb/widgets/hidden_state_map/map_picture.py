@@ -2,18 +2,37 @@
 
 from collections.abc import Hashable
 from functools import cache, cached_property
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from risknb.core.columns import Flags, Floats
 from risknb.core.wording import show
 from risknb.fragility.hidden import HiddenStates
-from risknb.widgets.dots import GRID, on_grid
+from risknb.widgets.dots import GRID, OnGrid, on_grid
 from risknb.widgets.row_names import RowNames
 
 SHADES = 64
+
+type Point = tuple[float, float]
+
+
+class MapDots(OnGrid):
+    """A dot for each row, and each state's centre and number of rows."""
+
+    centres: list[Point]
+    sizes: list[int]
+    caption: str
+
+
+class Colours(TypedDict):
+    """A code is one of the `names`, or one of 64 shades between the `ends`. One more is a gap."""
+
+    codes: NDArray[np.uint8]
+    names: NotRequired[list[str]]
+    ends: NotRequired[tuple[str, str]]
 
 
 class MapPicture:
@@ -25,17 +44,19 @@ class MapPicture:
         shown = ["state", states.outcome, "intensity", "event"]
         self.colourings = [name for name in shown if name in self.points]
         self.colours = cache(self._colours)
-        self._lit: tuple[Flags | None, Any] = None, None
+        self._lit: tuple[Flags, NDArray[np.uint8]] | None = None
         self._coordinates = self.points[["x", "y"]].to_numpy()
         both = np.r_[self._coordinates, states.centres[["x", "y"]]]
         self._corner, self._side = both.min(axis=0), float(np.ptp(both, axis=0).max()) or 1
         self._grid = on_grid(both.T)
 
     @cached_property
-    def dots(self) -> dict[str, Any]:
+    def dots(self) -> MapDots:
         """Every row's place, and each state's."""
-        centres = self.states.centres
-        return {name: each[: len(self.points)] for name, each in self._grid.items()} | {
+        centres, rows = self.states.centres, len(self.points)
+        return {
+            "x": self._grid["x"][:rows],
+            "y": self._grid["y"][:rows],
             "centres": self.placed(centres[["x", "y"]].to_numpy()),
             "sizes": centres["rows"].tolist(),
             "caption": "A dot is the network’s memory after one event; like memories lie close."
@@ -43,11 +64,9 @@ class MapPicture:
             else "A dot is the belief after one event. It lies between the states that it weighs.",
         }
 
-    def placed(self, coordinates: Floats) -> list[list[float]]:
+    def placed(self, coordinates: Floats) -> list[Point]:
         """Points of shape (points, 2) on the dots' grid."""
-        places: list[list[float]] = (
-            ((coordinates - self._corner) * (GRID / self._side)).round().tolist()
-        )
+        places: list[Point] = ((coordinates - self._corner) * (GRID / self._side)).round().tolist()
         return places
 
     def inside(self, polygon: list[list[float]]) -> Flags:
@@ -57,9 +76,9 @@ class MapPicture:
         corners = np.array(polygon) * (self._side / GRID) + self._corner
         return np.asarray(Path(corners).contains_points(self._coordinates))
 
-    def lit(self, mask: Flags) -> Any:
+    def lit(self, mask: Flags) -> NDArray[np.uint8]:
         """The selection, as the same object for as long as it stays the same."""
-        if mask is not self._lit[0]:
+        if self._lit is None or mask is not self._lit[0]:
             self._lit = mask, mask.view(np.uint8)
         return self._lit[1]
 
@@ -75,8 +94,7 @@ class MapPicture:
         found: Hashable = names[RowNames(pd.DataFrame(index=names), "sequence").find(text)]
         return found
 
-    def _colours(self, by: str) -> dict[str, Any]:
-        """A code is one of the `names`, or a shade between the `ends`. One more is a gap."""
+    def _colours(self, by: str) -> Colours:
         column = self.points["step" if by == "event" else by]
         if by == "state":
             return {
@@ -94,5 +112,5 @@ class MapPicture:
             }
         values = np.log(column) if by == "intensity" else column
         shades = (values - values.min()) / ((values.max() - values.min()) or 1) * (SHADES - 1)
-        ends = [show(float(f"{end:.3g}")) for end in (column.min(), column.max())]
-        return {"codes": shades.round().fillna(SHADES).to_numpy(np.uint8), "ends": ends}
+        low, high = (show(float(f"{end:.3g}")) for end in (column.min(), column.max()))
+        return {"codes": shades.round().fillna(SHADES).to_numpy(np.uint8), "ends": (low, high)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,61 @@ import pandas as pd
 from risknb.core.errors import InputError
 from risknb.core.wording import show
 from risknb.fragility.hidden import HiddenStates, Journey
-from risknb.widgets.hidden_state_map.map_picture import MapPicture
+from risknb.widgets.hidden_state_map.map_picture import MapPicture, Point
 
 Events = tuple[tuple[Any, Any], ...]
 _POSITIONS, _MOST_STEPS = 100, 200
+
+
+class Moves(TypedDict):
+    """The transition matrix at one intensity."""
+
+    intensity: float | None
+    position: int
+    """Where the slider's handle is, from 0 to 100."""
+    matrix: list[list[float]]
+    backward: float
+    """As `HiddenStates.backward_share`."""
+
+
+class Curves(TypedDict):
+    """Each state's fragility curves."""
+
+    intensities: list[float] | None
+    outcome: str
+    """The column that the model explains: "damage" or "response"."""
+    levels: list[str]
+    chances: list[list[list[float]]]
+    """By state, then by level from the second, then along the intensities."""
+
+
+class Mixture(TypedDict):
+    """A curve a state: its density over log intensity or, with none, its share by step."""
+
+    step: int
+    steps: int
+    x: list[float]
+    curves: list[list[float]]
+
+
+class Event(TypedDict):
+    """One event of a sequence, and the belief after it."""
+
+    label: str
+    intensity: float | None
+    seen: float | None
+    """The damage level's position, or the response itself."""
+    place: Point
+    belief: list[float]
+
+
+class JourneyPicture(TypedDict):
+    """One sequence's course. With no name, it is the user's own."""
+
+    name: str | None
+    events: list[Event]
+    expected: list[list[float]] | None
+    """For the user's own, what the model expected of each event."""
 
 
 class StatePictures:
@@ -35,7 +86,7 @@ class StatePictures:
         low, high = self._range
         return float(f"{low * (high / low) ** (position / _POSITIONS):.4g}")
 
-    def moves(self, intensity: float | None) -> dict[str, Any]:
+    def moves(self, intensity: float | None) -> Moves:
         """The transition matrix, and where the slider's handle is."""
         position = 0.0
         if self._range and intensity:
@@ -48,8 +99,8 @@ class StatePictures:
         }
 
     @cached_property
-    def curves(self) -> dict[str, Any]:
-        """`chances[state][level]` runs along the intensities."""
+    def curves(self) -> Curves:
+        """The chance of each level or worse, by state."""
         table, levels = self._states.fragility(), self._states.levels
         chances = table.to_numpy().T.reshape(self._states.n_states, len(levels) - 1, len(table))
         return {
@@ -69,8 +120,7 @@ class StatePictures:
         )
         return tuple(zip(intensities, rows[self._states.outcome].tolist(), strict=True))
 
-    def _mixture(self, step: int) -> dict[str, Any]:
-        """A curve a state: its density over log intensity or, with none, its share by step."""
+    def _mixture(self, step: int) -> Mixture:
         table = self._states.mixture(step).density if self._range else self._states.occupancy
         return {
             "step": step,
@@ -87,7 +137,7 @@ class StatePictures:
 
     def _journey(
         self, sequence: Hashable, events: Events, picture: MapPicture
-    ) -> dict[str, Any] | None:
+    ) -> JourneyPicture | None:
         """The picked sequence or, with none, the user's own."""
         if sequence is not None:
             rows = self._states.rows_of(sequence)[:_MOST_STEPS]

@@ -1,7 +1,7 @@
 """The selected node's details, as the browser draws them."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from risknb.population.part_view import PartView
 from risknb.population.population_view import PopulationView
 
 _MOST_ROWS, _MOST_TREE_ROWS, _REPAIRS = 50, 300, 5
+
+type ButtonKind = Literal["state", "inspection", "mode"]
 
 
 def observation_for(view: PartView, kind: str, which: int) -> Hashable:
@@ -31,11 +33,26 @@ def each_of(observation: Hashable) -> tuple[Hashable, ...]:
     return observation if isinstance(observation, tuple) else (observation,)
 
 
-def observed(assessment: Assessment) -> dict[str, Any]:
+class ObservedNode(NamedTuple):
+    """A node and its observations, in words."""
+
+    node: int
+    name: str
+    text: str
+
+
+class Observed(TypedDict):
+    """How many nodes have observations, and the latest of them."""
+
+    count: int
+    rows: list[ObservedNode]
+
+
+def observed(assessment: Assessment) -> Observed:
     """The latest observations."""
     nodes, latest = assessment.inventory.nodes, list(assessment.observations.items())[-_MOST_ROWS:]
     rows = [
-        (
+        ObservedNode(
             nodes.position(path),
             " / ".join(path[2:3] + path[3:][-1:]),
             "; ".join(map(show, each_of(seen))),
@@ -45,59 +62,195 @@ def observed(assessment: Assessment) -> dict[str, Any]:
     return {"count": len(assessment.observations), "rows": rows}
 
 
-def peers(view: NodeView) -> list[Any]:
+class Peer(NamedTuple):
+    """A node like the selected one."""
+
+    node: int
+    name: str
+    similarity: float
+    chance: float
+    loss: float
+
+
+def peers(view: NodeView) -> list[Peer]:
     """The most similar nodes."""
     return [
-        (node, " / ".join(path[::2] if len(path) == STRUCTURE else path), *figures)
+        Peer(node, " / ".join(path[::2] if len(path) == STRUCTURE else path), *figures)
         for node, path, *figures in _rows(view.peers(), index=True)
     ]
 
 
-def part(view: PartView) -> dict[str, Any]:
+class Button(NamedTuple):
+    """An observation that a click makes or withdraws."""
+
+    text: str
+    pressed: bool
+
+
+class ComponentHealth(NamedTuple):
+    """The chance of each of a component's states."""
+
+    node: int
+    name: str
+    shares: list[float]
+
+
+class FaultTreeLine(NamedTuple):
+    """A gate or a component in the outline, with its chance now and after the step."""
+
+    depth: int
+    name: str
+    rule: str
+    node: int
+    now: float
+    later: float
+    importance: float | None
+
+
+class Action(NamedTuple):
+    """A row of `PartView.actions`."""
+
+    name: str
+    cost: float
+    chance: float
+    loss: float
+    utility: float
+    gain: float
+    is_best: bool
+
+
+class InspectionValue(NamedTuple):
+    """A row of `PartView.inspections`."""
+
+    node: int
+    name: str
+    value: float
+    cost: float
+    gain: float
+    pays: bool
+
+
+class Forecast(NamedTuple):
+    """The chance of being failed at each step."""
+
+    without_action: list[float]
+    with_action: list[float]
+
+
+class Part(TypedDict):
+    """The details of a structure, a substructure or a component."""
+
+    states: list[str]
+    buttons: list[tuple[ButtonKind, list[Button]]]
+    failed: float
+    percents: list[float]
+    """Where the sliders of belief are."""
+    health: list[ComponentHealth]
+    trees: list[FaultTreeLine]
+    structure: str
+    actions: list[Action]
+    inspections: list[InspectionValue]
+    forecast: Forecast
+
+
+def part(view: PartView) -> Part:
     """A structure, a substructure or a component."""
     nodes, held = view.assessment.inventory.nodes, each_of(view.observation)
     components, names = (
         nodes.below(view.position, COMPONENT),
         [show(state) for state in view.states],
     )
-    buttons = {"state": names}
+    buttons: dict[ButtonKind, list[str]] = {"state": names}
     if view.level == "component":
         buttons["inspection"] = names
     if view.level == "structure" and len(view.template.modes) > 1:
         buttons["mode"] = [mode.name for mode in view.template.modes]
     belief, health, forecast = view.belief, view.health, view.forecast()
     own = next((each.probabilities for each in held if isinstance(each, Belief)), belief)
-    actions = sorted(_rows(view.actions, index=True), key=lambda row: (-row[4], not row[-1]))
+    actions = [Action(*row) for row in _rows(view.actions, index=True)]
+    inspections = [
+        InspectionValue(node, *row)
+        for node, row in zip(components, _rows(view.inspections, index=True), strict=True)
+    ]
     return {
         "states": [show(state) for state in view.template.states],
         "buttons": [
             (
                 kind,
-                [(text, observation_for(view, kind, at) in held) for at, text in enumerate(texts)],
+                [
+                    Button(text, observation_for(view, kind, at) in held)
+                    for at, text in enumerate(texts)
+                ],
             )
             for kind, texts in buttons.items()
         ],
         "failed": belief.iloc[-1],
         "percents": [round(100 * own.get(state, 0), 9) for state in view.states],
-        "health": list(zip(components, health.index, health.to_numpy().tolist(), strict=True)),
+        "health": [
+            ComponentHealth(*row)
+            for row in zip(components, health.index, health.to_numpy().tolist(), strict=True)
+        ],
         "trees": _trees(view),
         "structure": nodes.name(nodes.lineage(view.position)[STRUCTURE]),
-        "actions": actions,
-        "inspections": sorted(
-            (
-                (node, *row)
-                for node, row in zip(components, _rows(view.inspections, index=True), strict=True)
-            ),
-            key=lambda row: -row[4],
-        ),
-        "forecast": forecast.to_numpy().T.tolist(),
+        "actions": sorted(actions, key=lambda action: (-action.utility, not action.is_best)),
+        "inspections": sorted(inspections, key=lambda inspection: -inspection.gain),
+        "forecast": Forecast(*forecast.to_numpy().T.tolist()),
     }
 
 
-def population(view: PopulationView) -> dict[str, Any]:
+class Bar(NamedTuple):
+    """A range of availability, and its chance with and without the common cause."""
+
+    low: float
+    high: float
+    chance: float
+    independent: float
+    fails: bool
+
+
+class CrewVisit(NamedTuple):
+    """Whether it pays to send a crew to a group."""
+
+    group: str
+    repairs: int
+    saving: float
+    call_out: float
+    gain: float
+    send: bool
+
+
+class Repair(NamedTuple):
+    """A structure's best action."""
+
+    node: int
+    name: str
+    action: str
+    gain: float
+
+
+class Population(TypedDict):
+    """The details of an inventory, a group or a type."""
+
+    target: float
+    mean: float
+    independent: float
+    """The chance of missing the target if failures were independent."""
+    hasCause: bool
+    step: float
+    """One structure's share."""
+    bars: list[Bar]
+    crews: list[CrewVisit]
+    groups: int
+    sent: int
+    """How many of the `groups` get a crew."""
+    gain: float
+    repairs: list[Repair]
+
+
+def population(view: PopulationView) -> Population:
     """An inventory, a group or a type."""
     availability, crew = view.availability(), view.crew
-    groups = sorted(_rows(crew.groups, index=True), key=lambda row: -row[4])
+    groups = [CrewVisit(*row) for row in _rows(crew.groups, index=True)]
     repairs = crew.repairs.head(_REPAIRS)[["node", "structure", "action", "gain"]]
     return {
         "target": availability.target,
@@ -105,22 +258,28 @@ def population(view: PopulationView) -> dict[str, Any]:
         "independent": availability.independent_failure_probability,
         "hasCause": len(view.assessment.inventory.common_cause.conditions) > 1,
         "step": 1 / availability.total,
-        "bars": _rows(availability.histogram(50, tail=1e-4)),
-        "crews": groups[:_MOST_ROWS],
+        "bars": [Bar(*row) for row in _rows(availability.histogram(50, tail=1e-4))],
+        "crews": sorted(groups, key=lambda group: -group.gain)[:_MOST_ROWS],
         "groups": len(groups),
         "sent": int(crew.groups["send"].sum()),
         "gain": crew.gain,
-        "repairs": _rows(repairs),
+        "repairs": [Repair(*row) for row in _rows(repairs)],
     }
 
 
-def _trees(view: PartView) -> list[Any]:
-    importance = {row[:2]: row[4] for row in _rows(view.importance) if not np.isnan(row[4])}
+def _trees(view: PartView) -> list[FaultTreeLine]:
+    importance = {
+        (tree, component): fussell_vesely
+        for tree, component, _, _, fussell_vesely, _ in _rows(view.importance)
+        if not np.isnan(fussell_vesely)
+    }
     rows = []
     for tree, depth, _, name, rule, _, node, now, later in _rows(view.trees)[:_MOST_TREE_ROWS]:
         is_nameless = rule and name.startswith(f"{tree}.")
         shown = "" if is_nameless else name
-        rows.append((depth, shown, rule, node, now, later, importance.get((tree, name))))
+        rows.append(
+            FaultTreeLine(depth, shown, rule, node, now, later, importance.get((tree, name)))
+        )
     return rows
 
 
