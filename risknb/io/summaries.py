@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,7 +16,8 @@ _SUM = r"(?:grand |sub[- ]?)?(?:totals?|totale|totaal|sum|summe|zwischensumme|ge
 _MEAN = r"(?:average|mean|mittelwert|moyenne)"
 _LABEL = rf"(?i)^(?:(?:.* )?(?:{_SUM}|{_MEAN}):?|(?:{_SUM}|{_MEAN}):? .*)$"
 _STEMS = (b"tota", b"sum", b"gesamt", b"average", b"mean", b"mittelwert", b"moyenne")
-_EARLY = 200
+_STATISTIC = re.compile(r"(?i)(min|max)(imum|\.)?:?|(count|median|st(d|andard)?\.? ?dev\w*\.?):?")
+_EARLY, _FEW_DIGITS = 200, 4
 _REMARK_MARKS = re.compile(r"^[*#†(©]|:( |$)")
 
 
@@ -28,6 +30,7 @@ class Body:
         self._usual = int(np.median(self._counts[:1000]))
         self._sample = grid.rows(rows[self._counts >= self._usual][:TOP])
         self._first = next(at for at, cell in enumerate(self._sample[0]) if cell)
+        self._is_sparse = self._counts <= max(self._usual // 3, min(2, self._usual - 1))
         self._runs: dict[int, Floats] = {}
 
     def repeating(self, header: list[int]) -> Integers:
@@ -58,7 +61,25 @@ class Body:
         found = self._totals_among(early, needed, [])
         # Subtotals show early. Without them, thousands of rows rated "Average" need no look.
         found = self._totals_among(late if found else late[-TOP:], needed, found)
-        return np.asarray(self._rows[found])
+        if found and self._is_at_foot(found[-1]):
+            return np.asarray(self._rows[found + self._statistics_after(found[-1])])
+        # Subtotals run on to the last group. If they stop short, small sums may be chance.
+        return np.asarray(self._rows[[place for place in found if not self._may_be_chance(place)]])
+
+    def _may_be_chance(self, place: int) -> bool:
+        digits = re.findall(r"\d", "".join(self._grid.rows([self._rows[place]])[0]))
+        return not self._is_labelled[place] and len(digits) <= _FEW_DIGITS
+
+    def _is_at_foot(self, place: int) -> bool:
+        """Whether nothing follows a row but remarks and other statistics."""
+        below = place + len(self._statistics_after(place)) + 1
+        return bool(self._is_sparse[below:].all())
+
+    def _statistics_after(self, place: int) -> list[int]:
+        """The rows such as "Max" and "Count" that follow a row without a break."""
+        rows = self._grid.rows(self._rows[place + 1 : place + 7])
+        named = takewhile(lambda cells: _STATISTIC.fullmatch(next(filter(None, cells))), rows)
+        return [place + step for step, _ in enumerate(named, 1)]
 
     def _totals_among(self, places: Integers, needed: list[int], earlier: list[int]) -> list[int]:
         found = earlier.copy()
@@ -72,7 +93,7 @@ class Body:
         if self._usual < 2:
             return self._rows[:0]
         is_total = np.isin(self._rows, totals)
-        is_sparse = (self._counts <= max(self._usual // 3, min(2, self._usual - 1))) & ~is_total
+        is_sparse = self._is_sparse & ~is_total
         last_asset = np.flatnonzero(~is_sparse & ~is_total)[-1:].sum()
         places = np.flatnonzero(
             is_sparse & ((self._counts == 1) | (self._rows > self._rows[last_asset]))
@@ -92,13 +113,16 @@ class Body:
         at, text = next((at, cell) for at, cell in enumerate(cells) if cell)
         if not _is_wording(text):
             return False
-        if is_below_table:
-            return True
         above = [row[at] for row in self._sample]
         if _REMARK_MARKS.search(text) and not any(map(_REMARK_MARKS.search, above)):
             return True
-        is_alone = sum(map(bool, cells)) == 1 and self._usual > 2
-        return is_alone and (width == 1 or (" " in text and not any(map(_is_wording, above))))
+        is_among_names = any(map(_is_wording, above))
+        if is_below_table:
+            return not (is_among_names and any(map(is_value, cells)))
+        is_alone = sum(map(bool, cells)) == 1
+        return is_alone and (
+            (width == 1 and self._usual > 2) or (" " in text and not is_among_names)
+        )
 
     def _is_total(self, place: int, cells: list[str], is_hollow: bool, earlier: list[int]) -> bool:
         values = {at: cell for at, cell in enumerate(cells) if _is_number(cell)}
@@ -107,21 +131,36 @@ class Body:
         if len(words) > (2 if label else 1) or not (label or is_hollow):
             return False
         leads = label is not None and next(filter(None, cells)) == label
-        is_bare = label is not None and re.fullmatch(rf"(?i){_SUM}:?", label) is not None
-        is_last = not (self._counts[place + 1 : place + TOP] > 1).any()
-        if leads and len(words) == 1 and is_hollow and (is_bare or is_last or not values):
-            return True
-        if leads and is_bare and is_last and self._is_labelled.sum() == 1:
+        if leads and len(words) == 1 and self._needs_no_proof(place, words[0], is_hollow):
             return True
         first_above = self._grid.columns[self._first][self._rows[place - 1]].as_py()
-        if label and not (leads or is_hollow or cells[self._first] == first_above):
-            return False  # It has an identifier of its own, and the word is one of its states.
         is_mean = label is not None and re.search(rf"(?i){_MEAN}", label) is not None
+        has_own_name = not leads and cells[self._first] != first_above
+        if label and has_own_name and (is_mean or not is_hollow):
+            return False  # The word is one of this asset's states.
         fits = [self._adds_up(at, cell, place, earlier, is_mean) for at, cell in values.items()]
         has_several_above = place - len(earlier) > 1  # Two assets may well be alike.
-        if label:
-            return any(fits) and (is_hollow or (all(fits) and has_several_above))
-        return all(fits) and len(fits) > len(words) and has_several_above
+        if label is None:
+            return all(fits) and len(fits) > len(words) and has_several_above
+        if is_mean:
+            is_state = self._is_state(place, cells.index(label), earlier)
+            return any(fits) and all(fits) and has_several_above and not is_state
+        return any(fits) and (is_hollow or (all(fits) and has_several_above))
+
+    def _needs_no_proof(self, place: int, label: str, is_hollow: bool) -> bool:
+        """Whether a label that leads its row makes it a total, even if the sums are out of date."""
+        if re.fullmatch(rf"(?i){_SUM}:?", label):
+            return is_hollow or (self._is_at_foot(place) and self._is_labelled.sum() == 1)
+        # "North total" and "Total length" are labels, but "Total Depot" may be a place.
+        is_phrase = re.fullmatch(rf"(?i:.* {_SUM}|{_SUM} (?-i:[^A-Z]*)):?", label) is not None
+        return is_phrase and is_hollow and self._is_at_foot(place)
+
+    def _is_state(self, place: int, at: int, earlier: list[int]) -> bool:
+        """Whether a word such as "Average" rates assets: it recurs, and follows no total."""
+        if earlier and earlier[-1] == place - 1:
+            return False
+        column = self._grid.columns[at]
+        return bool(flags(pc.equal(column, column[self._rows[place]]))[self._rows].sum() > 1)
 
     def _adds_up(self, at: int, cell: str, place: int, earlier: list[int], is_mean: bool) -> bool:
         """Whether a cell is the sum or mean of its group, or of all the assets above it."""
@@ -174,7 +213,9 @@ class Body:
 
 def _is_wording(text: str) -> bool:
     """Whether a cell is in words, unlike a number or an identifier such as B12."""
-    return not is_value(text) and not is_gap(text) and (" " in text or not re.search(r"\d", text))
+    if is_value(text) or is_gap(text):
+        return False
+    return not re.search(r"\d", text) or (" " in text and bool(re.search(r"[^\W\d]{3}", text)))
 
 
 def _is_number(cell: str) -> bool:
