@@ -30,7 +30,7 @@ from risknb.io.grid import (
 )
 
 _LONGEST_CELL = 131_072
-_SEPARATORS = [",", ";", "\t", "|"]
+SEPARATORS = [",", ";", "\t", "|"]
 _BLOCK = 2**21
 
 
@@ -38,7 +38,7 @@ class Delimited:
     """Text in UTF-8, and the way in which it separates and quotes its cells."""
 
     def __init__(self, text: bytes, separator: str | None) -> None:
-        self._text = text
+        self._text = _single_spaced(text) if separator == " " else text
         start = [line.replace("\0", "") for line in islice(self._stream(), TOP) if line.strip()]
         self._separator = separator or _separator_of(start)
         mark = re.escape(self._separator)
@@ -193,6 +193,12 @@ class Delimited:
         return len(beginnings) == 1 and all(len(row) == len(cells) > 1 for row in rows)
 
 
+def _single_spaced(text: bytes) -> bytes:
+    """Aligned columns with one space between them. What stands in quotes is left alone."""
+    unpadded = re.sub(rb"(?m)^[ \t]+|(?<![ \t])[ \t]+(?=\r?$)", b"", text)
+    return re.sub(rb'("[^"\n]*")|[ \t]+', lambda found: found[1] or b" ", unpadded)
+
+
 def _separator_of(lines: list[str]) -> str:
     below_a_name = len(lines) > 1 and "," not in lines[0]
     if below_a_name and all(re.fullmatch(r"\s*-?[\d.]+(,\d+)*\s*", line) for line in lines[1:]):
@@ -203,18 +209,18 @@ def _separator_of(lines: list[str]) -> str:
     import clevercsv  # Late, since it takes a seventh of a second.
 
     sample = "".join(line[:5000] for line in lines[:: len(lines) // 8 + 1]).removesuffix("\n")
-    dialect = clevercsv.Detector().detect(sample, delimiters=usual or _SEPARATORS)
+    dialect = clevercsv.Detector().detect(sample, delimiters=usual or SEPARATORS)
     return str((dialect and dialect.delimiter) or [*usual, ","][0])
 
 
 def _usual_marks(lines: list[str]) -> list[str]:
     """The separators that most lines have, without any that is far rarer than another."""
-    spread = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
-    times = {mark: sum(line.count(mark) for line in lines) for mark in _SEPARATORS}
+    spread = {mark: sum(mark in line for line in lines) for mark in SEPARATORS}
+    times = {mark: sum(line.count(mark) for line in lines) for mark in SEPARATORS}
     commonest = max(times, key=times.__getitem__)
     return [
         mark
-        for mark in _SEPARATORS
+        for mark in SEPARATORS
         if 2 * spread[mark] >= len(lines)
         and (spread[mark] >= spread[commonest] or 10 * times[mark] > times[commonest])
     ]

@@ -50,6 +50,9 @@ _OTHER_TEXTS = [
     ),
     (rb"\s*<(\?xml|!DOCTYPE|!--|\w+( [^<>]*)?>\s*<)", "XML", _AS_CSV),
     (rb"(GEOGCS|PROJCS)\[", "a shapefile's projection", _FROM_GIS),
+    (rb"#!/", "a program", _ASK),
+    (rb"(#[^\n]*\n\s*)*\[[\w.-]+\]\s*\n[\w-]+ ?=", "a list of settings", _ASK),
+    (rb"\s*// ~->\[DNET", "a Netica network", _AS_CSV),
     (
         rb"(\s*(%|//)[^\n]*\n)*\s*(net|network [^\n{,;]*)\s*\{",
         "a Bayesian network",
@@ -90,10 +93,11 @@ def refuse_other_text(path: Path, text: bytes) -> None:
 def _refuse_any_of(kinds: list[tuple[bytes, str, str]], path: Path, data: bytes) -> None:
     for start, kind, remedy in kinds:
         if re.match(start, data[:4000], re.DOTALL):
-            raise _no_table(path, kind, remedy)
+            raise no_table(path, kind, remedy)
 
 
-def _no_table(path: Path, kind: str, remedy: str) -> FileError:
+def no_table(path: Path, kind: str, remedy: str) -> FileError:
+    """The error for a file of another kind."""
     return FileError(f"{path} is {kind}, not a table that risknb reads. {remedy}")
 
 
@@ -130,11 +134,11 @@ def _opened(path: Path, data: bytes) -> zipfile.ZipFile:
 def _one_table(path: Path, names: list[str]) -> str:
     endings = {name: PurePosixPath(name).suffix.lower() for name in names}
     if "[Content_Types].xml" in names:
-        raise _no_table(path, "a Word or PowerPoint document", _ASK)
+        raise no_table(path, "a Word or PowerPoint document", _ASK)
     tables = [name for name in names if endings[name] in _TABLES]
     if not tables and {".shp", ".gdbtable", ".kml"} & set(endings.values()):
         kind = "a zipped shapefile" if ".shp" in endings.values() else "a zipped GIS file"
-        raise _no_table(path, kind, _FROM_GIS)
+        raise no_table(path, kind, _FROM_GIS)
     texts = [name for name in names if endings[name] in _PLAIN_TEXTS]
     tables = tables or [name for name in texts if not re.search("(?i)read.?me|licen[cs]e", name)]
     if len(tables) > 1:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from risknb.core.columns import Floats
 from risknb.core.errors import FileError
 from risknb.core.meanings import label_and_unit, meaning_of
+from risknb.core.meanings.names import words_of
 from risknb.io.cells import SAMPLE, Cells
 from risknb.io.grid import Texts, characters, flags, lengths, matching
 from risknb.io.spellings import Number, read_number
@@ -22,6 +23,7 @@ IDENTIFIER = re.compile(r"0\d+|\d{16,}|\d+E\d+")
 _PLAIN = b"0123456789.+-e"
 _ONLY_A_DECIMAL_POINT = r"^[-+]?(0\d*|\d{4,})?\.|\.(\d{0,2}|\d{4,}|\d*e.*)$"
 _NO_SECTION = r"^\d+$|^\.|\.$|\.0|\.\d{3}|[-+e]"
+_MEASURES = {"length", "width", "height", "depth", "diameter", "thickness", "area", "cost"}
 _MANY = 10_000
 
 
@@ -160,7 +162,8 @@ class Numerals:
 
     def _are_sections(self, numbers: Floats) -> bool:
         """Whether the cells number sections, so that 1.1 and 1.10 are two of them."""
-        if self._stated_unit or not self._has_points or self._any_written(_NO_SECTION):
+        is_measure = self._stated_unit or _MEASURES.intersection(words_of(self._cells.name)[-1:])
+        if is_measure or not self._has_points or self._any_written(_NO_SECTION):
             return False
         with_zero = self._written.filter(pc.ends_with(self._written, "0")).unique().to_pylist()
         if not with_zero:

@@ -1,6 +1,6 @@
 """From a file's bytes to the cells of its table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -38,8 +38,12 @@ def open_table(
     encoding: str | None = None,
     separator: str | None = None,
     choose: Chooser | None = None,
+    vet: Callable[[Path, bytes], None] | None = None,
 ) -> Grid | bytes:
-    """As `open_sheet`, or the bytes of a Parquet file, whose columns have their types already."""
+    """As `open_sheet`, or the bytes of a Parquet file, whose columns have their types already.
+
+    `vet` sees a text file before it is split, and may refuse it.
+    """
     if separator is not None and not _is_separator(separator):
         raise InputError(f"separator is {separator!r}. Give one ASCII character, such as ';'.")
     kind, data = contents_of(path, notes)
@@ -50,6 +54,8 @@ def open_table(
             return workbook_grid(data, sheet, choose, notes)
     data = _in_utf8(path, data, encoding, notes)
     refuse_other_text(path, data)
+    if vet:
+        vet(path, data)
     with reading(path):
         text = Delimited(data, separator)
         del data  # So that the bytes are freed as soon as they are parsed.

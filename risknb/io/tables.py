@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice, names_in
-from risknb.core.columns import Integers
 from risknb.core.errors import InputError
-from risknb.core.meanings import column_named, declare, label_and_unit, meanings_of
+from risknb.core.meanings import column_named, declare, label_and_unit
+from risknb.io.codes import without_codes
 from risknb.io.columns import Column, Settings
 from risknb.io.files import PathLike, as_path
 from risknb.io.layout import split_table
 from risknb.io.notes import Notes
 from risknb.io.parquet import parquet_table
+from risknb.io.prose import refuse_prose
 from risknb.io.sheets import open_table, reading
 
 
@@ -55,7 +56,7 @@ def read_table(
     first_year
         The earliest year that two digits can stand for. By default they are in the past.
     separator, decimal, day_first, encoding
-        For example ";", ",", True and "cp1250".
+        For example ";", ",", True and "cp1250". A separator of " " stands for any run of spaces.
 
     Returns
     -------
@@ -68,7 +69,8 @@ def read_table(
         as_choice(decimal, "decimal mark", [".", ","])
     if first_year is not None and first_year not in range(1000, 3000):
         raise InputError(f"first_year is {first_year!r}. Give a year, such as 1970.")
-    found = open_table(file, notes, sheet=sheet, encoding=encoding, separator=separator)
+    vet = refuse_prose if separator is None and header is None else None
+    found = open_table(file, notes, sheet=sheet, encoding=encoding, separator=separator, vet=vet)
     with reading(file):
         if isinstance(found, bytes):
             table = parquet_table(file, found)
@@ -84,7 +86,8 @@ def read_table(
             table = _typed(columns, as_text, _settled(given, columns, as_text, separator))
     if index is not None:
         table = _indexed(table, index)
-    return notes.attach(_without_codes(table, keep_codes, lines, notes), file.name)
+    kept = list(table) if keep_codes is True else _named(table, keep_codes or ())
+    return notes.attach(without_codes(table, kept, lines, notes), file.name)
 
 
 def _named(table: pd.DataFrame, names: Any) -> list[Hashable]:
@@ -133,22 +136,3 @@ def _typed(columns: dict[str, Column], as_text: list[Hashable], settings: Settin
         if typed[name].dtype.kind in "if" and column.unit and not label_and_unit(name)[1]:
             units[name] = {"unit": column.unit}
     return declare(pd.DataFrame(typed, copy=False), units)
-
-
-def _without_codes(
-    table: pd.DataFrame, keep: bool | Collection[str], lines: Integers, notes: Notes
-) -> pd.DataFrame:
-    """The table with NaN for its codes for "no data", except in the columns that keep them."""
-    kept = _named(table, () if isinstance(keep, bool) else keep)
-    for name, meaning in meanings_of(table).items():
-        if name in kept or not meaning.suspected or meaning.role in {"identifier", "position"}:
-            continue
-        if keep is True:
-            kept.append(name)
-            continue
-        is_code = meaning.column.isin(meaning.suspected).to_numpy()
-        codes = [f"{code:.15g}" for code in meaning.column[is_code].tolist()]
-        reason = f"a code for no data, so read as missing; keep_codes=[{name!r}] keeps it"
-        notes.add(lines[is_code].tolist(), str(name), codes, reason)
-        table[name] = meaning.column.mask(is_code)
-    return declare(table, {name: {"unknown": []} for name in kept})

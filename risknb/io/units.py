@@ -1,6 +1,5 @@
 """Units and words of scale beside the numbers of a column."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -75,7 +74,7 @@ def quantity_of(numbers: Mapping[str, Number], stated: str, fractions: set[str])
     unit = found.pop()
     if target or stated == unit:
         return Quantity(unit, {}) if unit in {target, stated} else None
-    is_unit = unit in _UNITS or (re.search("[a-z]", unit) and len(unit) > 1)
+    is_unit = unit in _UNITS or (unit[0].islower() and len(unit) > 1)
     return Quantity(unit, {}) if is_unit and not bare else None
 
 

@@ -16,6 +16,10 @@ import risknb as rn
 CSV = "id,length\nC1,3.5\nC2,4\n"
 TABLE = pd.DataFrame({"id": ["C1", "C2"], "length": [3.5, 4]})
 FEATURES = [{"type": "Feature", "properties": {"id": number, "span": 3}} for number in range(3)]
+PROSE = """The piers were inspected in May, from a boat.
+No scour was found at any of them this year.
+The deck, the joints and the bearings, all of 1965, are worn.
+"""
 SHAPES = b"\x00\x00\x27\x0a" + bytes(96)
 
 
@@ -68,6 +72,12 @@ def test_a_zips_other_files_are_passed_over_with_a_word(write):
         ('{"format_version": 1, "kind": "network"}', "risknb.load"),
         ('<?xml version="1.0"?>\n<a>1,2</a>\n', "is XML"),
         ("<!DOCTYPE html>\n<html><p>Not found, sorry</p></html>", "is a web page"),
+        ("rotor:\n  parts:\n  - name: blade\n    cost: 3\n", "is YAML"),
+        ("[site]\nname = Elm, north\nspans = 3\n", "is a list of settings"),
+        ("# Survey\n\nDone in May, by boat.\n\n## Piers\nSound, mostly.\n", "is a Markdown"),
+        (PROSE, "is prose"),
+        ("import os\n\nfor name in os.listdir():\n    print(name, 1)\n", "program code"),
+        ("PEER RECORD\nNPTS= 2, DT= .01 SEC\n .1 .2\n", "is a ground motion"),
         (b"%PDF-1.7\n1 0 obj\n", "is a PDF"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is a picture"),
         (SHAPES, "is a shapefile"),
@@ -90,6 +100,26 @@ def test_a_file_that_is_no_table_is_named_whatever_its_ending(write, content, wo
 @pytest.mark.parametrize("head", ["[id],[length]", "{id},length", "<id>,<length>", "PAR1,PAR2"])
 def test_a_header_in_brackets_is_still_a_header(write, head):
     assert rn.read_table(write(CSV.replace("id,length", head))).shape == (2, 2)
+
+
+@pytest.mark.parametrize(
+    "content", ["id  length\nC1     3.5 \r\n C2    4\n", 'id\tlength\n"C1"  3.5\nC2  4\n']
+)
+def test_columns_aligned_with_spaces_need_the_option(write, content):
+    with pytest.raises(rn.RisknbError, match="separator=' '"):
+        rn.read_table(write(content))
+    pd.testing.assert_frame_equal(rn.read_table(write(content), separator=" "), TABLE)
+
+
+@pytest.mark.parametrize(
+    "cells", [["Mill Lane", "Bridge 2"], ["1 200", "3 400"], ["  1.5", " 12.5"]]
+)
+def test_a_single_column_is_a_table(write, cells):
+    assert rn.read_table(write("\n".join(["name", *cells]))).shape == (2, 1)
+
+
+def test_a_column_of_sentences_is_read_with_the_option(write):
+    assert len(rn.read_table(write("remark\n" + PROSE), separator=";")) == 3
 
 
 def test_a_parquet_file_keeps_its_types_index_and_meanings(tmp_path):

@@ -51,6 +51,7 @@ def test_units_and_words_of_scale_give_the_right_number(column, name, cells, num
         ("bridge", ["12 A", "12", "7 A"]),
         ("bridge", ["12 A", "7 A"]),
         ("bridge", ["12 NB", "7 NB"]),
+        ("road", ["12 St", "14 St"]),
         ("bridge", ["12B", "12", "7"]),
         ("x", ["1.1", "1.10", "1.2", "1.1"]),
     ],
@@ -64,6 +65,7 @@ def test_trailing_zeros_stay_in_an_identifier_and_not_in_a_measurement(column):
     cells = ["1.9", "1.10", "1.11"]
     assert column(cells, "section_id")["section_id"].tolist() == cells
     assert column(["1.5", "1.50", "2.25"], "length_m")["length_m"].tolist() == [1.5, 1.5, 2.25]
+    assert column(["1.5", "1.50", "2.25"], "depth")["depth"].tolist() == [1.5, 1.5, 2.25]
     assert column(["1.5", "1.50", "2"])["x"].tolist() == [1.5, 1.5, 2]
 
 
@@ -159,6 +161,28 @@ def test_codes_that_the_user_keeps_are_no_longer_suspected(column, keep):
 )
 def test_a_true_count_and_an_identifier_are_no_codes(column, name, cells):
     assert column(cells, name)[name].tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("clearance_m", [4.2, 5.1, 99.99, 4.8, 6, 4.4]),
+        ("Detour", [3, 12, 999, 40, 8, 25]),
+        ("air (°C)", [3, 5, -1, 8, 12, 2]),
+        ("invert elevation", [300, 52, -9, 8, 120, 2]),
+        ("trucks_pct", [3, 5, 99, 8, 12, 2]),
+    ],
+)
+def test_a_number_that_has_a_meaning_in_its_column_is_kept_and_stays_suspected(column, name, cells):
+    with pytest.warns(rn.RisknbWarning, match="so is kept"):
+        table = column(cells, name)
+    assert table[name].tolist() == cells
+    assert rn.meanings(table).loc[name, "suspected"] == (cells[2],)
+
+
+def test_a_signed_quantity_still_loses_a_code_that_it_cannot_reach(column):
+    with pytest.warns(rn.RisknbWarning, match="read as missing"):
+        assert column([3, 5, -9999, 8, -12, 2], "temp")["temp"].isna().sum() == 1
 
 
 def test_a_position_and_an_index_are_no_codes(write):
