@@ -71,6 +71,30 @@ def test_a_file_opens_in_its_widget_whatever_its_name(lab, kind, request):
     lab.close()
 
 
+@pytest.mark.parametrize("ending", ["zip", "parquet"])
+def test_an_explored_files_notebook_has_its_name_and_replaces_none(lab, ending):
+    stem, table = f"culverts as {ending}", rn.datasets.culverts()
+    if ending == "zip":
+        table.to_csv(
+            lab.folder / f"{stem}.zip", compression={"method": "zip", "archive_name": "a.csv"}
+        )
+    else:
+        table.to_parquet(lab.folder / f"{stem}.parquet")
+        (lab.folder / f"{stem}.ipynb").write_text("my own work")
+    lab.command("filebrowser:refresh")
+    lab.page.locator(".jp-DirListing-item", has_text=f"{stem}.{ending}").click(button="right")
+    lab.page.get_by_role("menuitem", name="Explore with risknb").click()
+    widget = lab.page.locator(".jp-Notebook:visible .risknb").last
+    expect(widget).to_contain_text("48 assets", timeout=90_000)
+    opened = lab.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    lab.close()
+    if ending == "zip":
+        assert opened == f"{stem}.ipynb"
+    else:
+        assert opened == f"{stem} 2.ipynb"
+        assert (lab.folder / f"{stem}.ipynb").read_text() == "my own work"
+
+
 def test_a_reopened_notebook_and_its_nbconvert_page_show_every_snapshot(lab, tmp_path):
     lab.open()
     lab.show(SIX, selector=".bqplot.figure")
