@@ -33,7 +33,7 @@ def refuse_prose(path: Path, text: bytes) -> None:
         raise no_table(path, "a ground motion", "Open it with risknb.fragility.read_motion.")
     if _MARKDOWN.match(start):
         raise no_table(path, "a Markdown document", _OVERRULE)
-    if len(lines) < 2 or any(_splits_evenly(lines, mark) for mark in SEPARATORS):
+    if len(lines) < 2 or _splits_evenly(lines):
         return
     if _is_spaced(lines):
         raise FileError(
@@ -41,19 +41,29 @@ def refuse_prose(path: Path, text: bytes) -> None:
             "separator=',' if it is one column."
         )
     for kind, pattern in _KINDS.items():
-        alike = [
-            line for line in lines if re.fullmatch(pattern, line) and not is_value(line.strip())
+        others = [
+            line for line in lines if not re.fullmatch(pattern, line) or is_value(line.strip())
         ]
-        if len(alike) >= 0.75 * len(lines):
+        is_mostly_so = 4 * len(others) <= len(lines) or 4 * _size(others) <= _size(lines)
+        # A short table may stand between a long title and longer footnotes.
+        holds_rows = len(others) > 1 and _splits_evenly(others)
+        if is_mostly_so and not holds_rows:
             raise no_table(path, kind, _OVERRULE)
 
 
-def _splits_evenly(lines: list[str], separator: str) -> bool:
+def _size(lines: list[str]) -> int:
+    return sum(map(len, lines))
+
+
+def _splits_evenly(lines: list[str]) -> bool:
     """Whether a separator gives most rows the same number of cells. A title may come first."""
-    widths = [len(cells) for cells in csv.reader(lines, delimiter=separator)]
-    lower = widths[len(widths) // 3 :]
-    usual = statistics.mode(lower)
-    return usual > 1 and 2 * lower.count(usual) > len(lower)
+    for separator in SEPARATORS:
+        widths = [len(cells) for cells in csv.reader(lines, delimiter=separator)]
+        lower = widths[len(widths) // 3 :]
+        usual = statistics.mode(lower)
+        if usual > 1 and 2 * lower.count(usual) > len(lower):
+            return True
+    return False
 
 
 def _is_spaced(lines: list[str]) -> bool:

@@ -27,7 +27,9 @@ class Body:
     def __init__(self, grid: Grid, rows: Integers) -> None:
         self._grid, self._rows = grid, rows
         self._counts = grid.filled[rows]
-        self._usual = int(np.median(self._counts[:1000]))
+        # A short table may have more footnotes than rows.
+        last = np.flatnonzero(self._counts > 1)[-1:].sum()
+        self._usual = int(np.median(self._counts[: last + 1][:1000]))
         self._sample = grid.rows(rows[self._counts >= self._usual][:TOP])
         self._first = next(at for at, cell in enumerate(self._sample[0]) if cell)
         self._is_sparse = self._counts <= max(self._usual // 3, min(2, self._usual - 1))

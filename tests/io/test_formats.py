@@ -76,6 +76,7 @@ def test_a_zips_other_files_are_passed_over_with_a_word(write):
         ("[site]\nname = Elm, north\nspans = 3\n", "is a list of settings"),
         ("# Survey\n\nDone in May, by boat.\n\n## Piers\nSound, mostly.\n", "is a Markdown"),
         (PROSE, "is prose"),
+        ("Piers\n" + PROSE + "Deck\nJoints\n", "is prose"),
         ("import os\n\nfor name in os.listdir():\n    print(name, 1)\n", "program code"),
         ("PEER RECORD\nNPTS= 2, DT= .01 SEC\n .1 .2\n", "is a ground motion"),
         (b"%PDF-1.7\n1 0 obj\n", "is a PDF"),
@@ -116,6 +117,12 @@ def test_columns_aligned_with_spaces_need_the_option(write, content):
 )
 def test_a_single_column_is_a_table(write, cells):
     assert rn.read_table(write("\n".join(["name", *cells]))).shape == (2, 1)
+
+
+def test_a_short_table_above_long_footnotes_is_a_table(write):
+    footnote = "* The lengths were measured along the invert and rounded to half a metre\n"
+    with pytest.warns(rn.RisknbWarning, match="remark"):
+        assert rn.read_table(write(CSV + 10 * footnote)).equals(TABLE)
 
 
 def test_a_column_of_sentences_is_read_with_the_option(write):
