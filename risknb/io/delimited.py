@@ -6,6 +6,7 @@ import re
 import statistics
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 from typing import TextIO
 
 import numpy as np
@@ -146,15 +147,15 @@ class Delimited:
         return self._text.count(end) + (not self._text.endswith(end))
 
     def _starting_lines(self) -> Integers:
-        return np.fromiter((line for line, _ in self._records()), np.intp)
+        return np.fromiter(map(itemgetter(0), self._records()), np.intp)
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's first line, and its lines: a cell in quotes may run over several."""
-        stream, first = self._stream(), 1
+        stream, first, openers = self._stream(), 1, {self._separator, '"'}
         for line in stream:
             # A last quote that follows an ordinary character leaves no cell open.
             at = line.rfind('"')
-            is_closed = at < 0 or (at > 0 and line[at - 1] not in {self._separator, '"'})
+            is_closed = at < 0 or (at > 0 and line[at - 1] not in openers)
             is_simple = is_closed and len(line) <= _LONGEST_CELL
             lines = [line] if is_simple else self._record_from(line, first, stream)
             yield first, lines

@@ -24,7 +24,7 @@ NO_STORED_VALUE = "#NO STORED VALUE!"
 """Stands in a cell whose formula no spreadsheet has worked out yet."""
 
 _UNSEEN = " \t\r\n\0\x1a\ufeff\u200b"
-_ODD_SPACES = "[\u00a0\u202f]"
+_ODD_SPACES = "\u00a0\u202f"
 
 _PANDAS_TEXT: Any = pd.StringDtype("pyarrow", na_value=np.nan)
 
@@ -92,20 +92,25 @@ def require_few_cells(rows: int, columns: int) -> None:
 def tidy(text: str) -> str:
     """Text without the differences that nobody sees: outer spaces, split accents, odd spaces."""
     if not text.isascii():
-        text = re.sub(_ODD_SPACES, " ", unicodedata.normalize("NFC", text))
+        text = re.sub(f"[{_ODD_SPACES}]", " ", unicodedata.normalize("NFC", text))
     return text.strip(_UNSEEN)
 
 
 def tidied(cells: Texts) -> Texts:
     """`tidy` of every cell, with one kind of line break inside."""
     held = characters(cells)
-    if not held.isascii():
+    if not held.isascii() and _has_odd_characters(held.decode()):
         cells = _tidied_where(cells, pc.invert(pc.string_is_ascii(cells)))
     if b"\r" in held:
         cells = pc.replace_substring_regex(cells, r"\r\n?", "\n")
     if any(unseen.encode() in held for unseen in _UNSEEN if unseen.isascii()):
         cells = pc.utf8_trim(cells, _UNSEEN)
     return cells
+
+
+def _has_odd_characters(text: str) -> bool:
+    odd = (each for each in _ODD_SPACES + _UNSEEN if not each.isascii())
+    return any(each in text for each in odd) or not unicodedata.is_normalized("NFC", text)
 
 
 def _tidied_where(cells: Texts, where: pa.BooleanArray) -> Texts:

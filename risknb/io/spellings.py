@@ -24,6 +24,7 @@ _WORDED_DATES = (
 )
 # With points or dashes, 1.2.10 is as likely to be a section's number as a date.
 _LOCAL_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|(?<=/)\d\d)" + _TIME)
+_DATE_START = re.compile(r"\d|[A-Za-z]{3,9}\.? \d")
 
 ERRORS = {"#n/a", "#nv", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#wert!", "#name?"}
 ERRORS |= {"#spill!", "#calc!", "#bezug!", "#zahl!", "#getting_data", "#field!", "#unknown!"}
@@ -49,7 +50,11 @@ def is_gap(text: str) -> bool:
 
 def is_value(text: str) -> bool:
     """Whether a cell is a number or a date."""
-    return bool(text and (read_number(text) or read_date(text, True) or read_date(text, False)))
+    return bool(text and (read_number(text) or _is_date(text)))
+
+
+def _is_date(text: str) -> bool:
+    return bool(_DATE_START.match(text) and (read_date(text, True) or read_date(text, False)))
 
 
 def read_number(text: str) -> Number | None:
