@@ -4,12 +4,14 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
 import risknb as rn
 from risknb.demo import EXAMPLES
+from tests.io.test_nbi import FILE as NBI
 
 ODD = "a\"'); print(1) #\\ é"
 TREE = """<opsa-mef><define-fault-tree name="t"><define-gate name="dry"><or>
@@ -34,6 +36,18 @@ def lab(server):
     server.command("application:toggle-left-area")
     server.close()
     server.open()
+
+
+def explore(lab, name, words):
+    """The path of the notebook that a right-click makes, once its last widget shows these words."""
+    lab.command("filebrowser:refresh")
+    lab.page.locator(".jp-DirListing-item", has_text=name).click(button="right")
+    lab.page.get_by_role("menuitem", name="Explore with risknb").click()
+    widget = lab.page.locator(".jp-Notebook:visible .risknb").last
+    expect(widget).to_contain_text(words, timeout=90_000)
+    path = lab.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    lab.close()
+    return path
 
 
 def test_a_tile_copies_its_tutorial_once_and_never_over_a_students_work(lab):
@@ -61,38 +75,21 @@ def test_a_file_opens_in_its_widget_whatever_its_name(lab, kind, request):
         (lab.folder / name).write_bytes(source.read_bytes())
     else:
         (lab.folder / name).write_text(BIF if kind == "bif" else TREE)
-    lab.command("filebrowser:refresh")
-    lab.page.locator(".jp-DirListing-item", has_text=name).click(button="right")
-    lab.page.get_by_role("menuitem", name="Explore with risknb").click()
     words = {"csv": "48 assets", "NBI": "design type", "bif": "25.0%", "xml": "28.0% chance"}[kind]
-    expect(lab.page.locator(".jp-Notebook:visible .risknb").last).to_contain_text(
-        words, timeout=90_000
-    )
-    lab.close()
+    explore(lab, name, words)
 
 
-@pytest.mark.parametrize("ending", ["zip", "parquet"])
-def test_an_explored_files_notebook_has_its_name_and_replaces_none(lab, ending):
-    stem, table = f"culverts as {ending}", rn.datasets.culverts()
-    if ending == "zip":
-        table.to_csv(
-            lab.folder / f"{stem}.zip", compression={"method": "zip", "archive_name": "a.csv"}
-        )
-    else:
-        table.to_parquet(lab.folder / f"{stem}.parquet")
-        (lab.folder / f"{stem}.ipynb").write_text("my own work")
-    lab.command("filebrowser:refresh")
-    lab.page.locator(".jp-DirListing-item", has_text=f"{stem}.{ending}").click(button="right")
-    lab.page.get_by_role("menuitem", name="Explore with risknb").click()
-    widget = lab.page.locator(".jp-Notebook:visible .risknb").last
-    expect(widget).to_contain_text("48 assets", timeout=90_000)
-    opened = lab.page.evaluate("jupyterapp.shell.currentWidget.context.path")
-    lab.close()
-    if ending == "zip":
-        assert opened == f"{stem}.ipynb"
-    else:
-        assert opened == f"{stem} 2.ipynb"
-        assert (lab.folder / f"{stem}.ipynb").read_text() == "my own work"
+def test_a_zipped_nbi_file_is_explored_as_one_in_a_notebook_of_its_name(lab):
+    with zipfile.ZipFile(lab.folder / "county.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("bridges.txt", NBI)
+    assert explore(lab, "county.zip", "design type") == "county.ipynb"
+
+
+def test_an_explored_files_notebook_replaces_none(lab):
+    rn.datasets.culverts().to_parquet(lab.folder / "survey.parquet")
+    (lab.folder / "survey.ipynb").write_text("my own work")
+    assert explore(lab, "survey.parquet", "48 assets") == "survey 2.ipynb"
+    assert (lab.folder / "survey.ipynb").read_text() == "my own work"
 
 
 def test_a_reopened_notebook_and_its_nbconvert_page_show_every_snapshot(lab, tmp_path):

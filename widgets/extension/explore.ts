@@ -9,14 +9,32 @@ import { icon } from "./icon";
 const COMMAND = "risknb:explore";
 const KNOWN = /\.(csv|tsv|txt|xlsx|xlsm|xlsb|xls|ods|zip|parquet|bif|xmlbif|net|xml)(\.gz)?$/i;
 
-/** The file's first lines, without fetching the rest. */
+/** The file's first lines, without fetching the rest. Of a .zip file, those of its first file. */
 async function beginning(url: string): Promise<string> {
   let body = (await fetch(url)).body;
   if (/\.gz(\?|$)/i.test(url)) body = body?.pipeThrough(new DecompressionStream("gzip")) ?? null;
-  const reader = body?.getReader();
+  let bytes = await firstChunk(body);
+  // If it does not unpack, read_table will say why.
+  if (/\.zip(\?|$)/i.test(url) && bytes) bytes = await unzipped(bytes).catch(() => bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+async function firstChunk(stream: ReadableStream<Bytes> | null): Promise<Bytes | undefined> {
+  const reader = stream?.getReader();
   const chunk = await reader?.read();
-  await reader?.cancel();
-  return new TextDecoder().decode(chunk?.value);
+  reader?.cancel().catch(() => {}); // What follows the chunk may be cut short, and is not needed.
+  return chunk?.value;
+}
+
+async function unzipped(start: Bytes): Promise<Bytes | undefined> {
+  // The packed bytes follow a header of 30, a name and an extra field, whose lengths end the header.
+  const header = new DataView(start.buffer, start.byteOffset);
+  const packed = start.subarray(30 + header.getUint16(26, true) + header.getUint16(28, true));
+  return firstChunk(
+    new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate-raw")),
+  );
 }
 
 function cellsFor(name: string, start: string): string[] {
