@@ -33,7 +33,7 @@ def without_codes(
         reason = f"a code for no data, so read as missing; keep_codes=[{name!r}] keeps it"
         _note(meaning.column, certain, lines, reason, notes)
         table[name] = meaning.column.mask(meaning.column.isin(certain))
-    kept = [name for name in keep if meaning_of(table[name]).suspected]
+    kept = [name for name in table if name in keep and meaning_of(table[name]).suspected]
     return declare(table, {name: {"unknown": []} for name in kept})
 
 

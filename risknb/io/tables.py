@@ -84,9 +84,9 @@ def read_table(
             as_text = _named(pd.DataFrame(columns=list(columns)), text)
             given = Settings(decimal, day_first, first_year)
             table = _typed(columns, as_text, _settled(given, columns, as_text, separator))
+    kept = list(table) if keep_codes is True else _named(table, keep_codes or ())
     if index is not None:
         table = _indexed(table, index)
-    kept = list(table) if keep_codes is True else _named(table, keep_codes or ())
     return notes.attach(without_codes(table, kept, lines, notes), file.name)
 
 

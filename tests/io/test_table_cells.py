@@ -151,7 +151,7 @@ def test_a_code_for_no_data_is_unknown_and_noted(column, cells, code):
 
 @pytest.mark.parametrize("keep", [True, ["Pipe Width"], "PIPEWIDTH"])
 def test_codes_that_the_user_keeps_are_no_longer_suspected(column, keep):
-    table = column(WIDTHS, "pipe_width", keep_codes=keep)
+    table = column(WIDTHS, "pipe_width", keep_codes=keep, index="Asset")
     assert table["pipe_width"].tolist() == WIDTHS
     assert rn.meanings(table).loc["pipe_width", "suspected"] == ()
 
