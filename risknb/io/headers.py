@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,7 @@ def find_header(grid: Grid, lines: int | Sequence[int] | None) -> Header:
 
 
 def _rows_on(grid: Grid, lines: object) -> list[int]:
-    given = lines if isinstance(lines, list | tuple | range) else [lines]
+    given: Sequence[Any] = lines if isinstance(lines, list | tuple | range) else [lines]
     if not given or not all(isinstance(line, int | np.integer) for line in given):
         raise InputError(f"header is {lines!r}. Give a line's number, a list of them, or False.")
     rows = np.flatnonzero(np.isin(grid.lines, given) & (grid.filled > 0)).tolist()

@@ -95,7 +95,7 @@ class Numerals:
         """The numbers, or None if it is no column of numbers. `decimal` settles a doubt."""
         if self._cells.is_own_export and not self._exact:
             return None  # risknb writes numbers as numbers, so this text is meant as text.
-        is_settled = "." in (self.marks or {decimal})
+        is_settled = "." in self.marks if self.marks else decimal == "."
         if self.plain is not None and (is_settled or not self._has_points):
             return None if self._are_sections(self.plain) else _narrowed(self.plain)
         if not (quantity := self._quantity):

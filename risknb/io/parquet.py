@@ -20,7 +20,9 @@ def parquet_table(path: Path, data: bytes) -> pd.DataFrame:
         require_few_cells(about.num_rows, about.num_columns)
         groups = map(about.row_group, range(about.num_row_groups))
         require_modest_packing(path, len(data), sum(group.total_byte_size for group in groups))
-        table = pd.read_parquet(pa.BufferReader(data), to_pandas_kwargs={"date_as_object": False})
+        table = pd.read_parquet(
+            pa.BufferReader(data), "pyarrow", to_pandas_kwargs={"date_as_object": False}
+        )
         stated = json.loads(table.attrs.pop(storage.KEY, "{}")).items()
     except (pa.ArrowException, OSError, ValueError, TypeError, KeyError, AttributeError) as error:
         raise FileError("It is a damaged Parquet file. Fetch or save it again.") from error
