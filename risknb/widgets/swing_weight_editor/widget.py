@@ -18,7 +18,6 @@ from risknb.core.wording import listing
 from risknb.io.exports import sheet_bytes, write_sheets
 from risknb.io.files import PathLike
 from risknb.mcda.model import ValueModel
-from risknb.mcda.rules import as_rules
 from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
 from risknb.widgets.base import Changes, Input, Result, State
@@ -26,6 +25,7 @@ from risknb.widgets.base.sources import sources_of
 from risknb.widgets.cluster_explorer import ClusterExplorer
 from risknb.widgets.list_window import ListWindow
 from risknb.widgets.meanings_picture import Corrections, checked_meanings
+from risknb.widgets.swing_weight_editor.entries import ModelEntries
 from risknb.widgets.swing_weight_editor.function_picture import draw_function
 from risknb.widgets.swing_weight_editor.model_gestures import ModelGestures
 from risknb.widgets.swing_weight_editor.ranking_picture import VIEWS, Listing
@@ -33,6 +33,12 @@ from risknb.widgets.swing_weight_editor.scope import Alternatives, Inventory, Sc
 from risknb.widgets.swing_weight_editor.standings import Standings
 from risknb.widgets.swing_weight_editor.tree_picture import draw_tree
 from risknb.widgets.swing_weight_editor.workshop_widget import RANKED_BY, WorkshopWidget
+
+
+def _as_model(model: Any) -> ValueModel:
+    if not isinstance(model, ValueModel):
+        raise InputError(f"The model is a {type(model).__name__}. Give a risknb.mcda.ValueModel.")
+    return model
 
 
 class SwingWeightEditor(ModelGestures, WorkshopWidget):
@@ -72,6 +78,8 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         Whether the list shows "assets" or "clusters".
     view
         Which assets it shows: "all", "funded", "must-fix" or "needs data".
+    sealed
+        The names of the ballots that were handed in after a Reveal, and wait for the next.
 
     Examples
     --------
@@ -89,12 +97,16 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
     _live_only = ("columns", "meanings")
     _outcome: Standings | None
 
-    model: Input[ValueModel | None] = Input()
-    top: Input[int | None] = Input()
+    model: Input[ValueModel | None] = Input(
+        check=_as_model, entries=lambda editor: ModelEntries(editor._table)
+    )
+    top: Input[int | None] = Input(check=lambda top: as_whole(top, "top", 1))
     meanings: Input[Corrections] = Input(FrozenMap())
-    selected: Input[Hashable] = Input(lasting=False)
-    level: Input[str] = Input(lasting=False)
-    view: Input[str] = Input(lasting=False)
+    selected: Input[Hashable] = Input(check=plain, lasting=False)
+    level: Input[str] = Input("assets", lasting=False)
+    view: Input[str] = Input(
+        "all", check=lambda view: as_choice(view, "view", VIEWS), lasting=False
+    )
 
     def __init__(
         self,
@@ -126,7 +138,6 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         inputs |= {"where": where, "meanings": meanings, "restores": restores}
         inputs |= {"rules": rules, "cost": cost, "budget": budget, "ballots": ballots}
         inputs |= {"revealed": revealed, "uncertainty": uncertainty}
-        inputs |= {"level": "assets", "view": "all", "workshop": None}
         super().__init__(sources, inputs, {}, remember)
         if explorer:
             # The selection changes with the clusters too.
@@ -173,25 +184,12 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         return self._scope_for(self._inventory_for(self.meanings), self._given, self.where)
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Standings | None]:
-        model, selected = wanted["model"], plain(wanted["selected"])
-        if model is not None and not isinstance(model, ValueModel):
-            raise InputError(
-                f"The model is a {type(model).__name__}. Give a risknb.mcda.ValueModel."
-            )
-        meanings, where = (
-            checked_meanings(self._table, wanted["meanings"]),
-            as_rules(wanted["where"]),
-        )
-        scope = self._scope_for(self._inventory_for(meanings), self._given, where)
+        meanings = checked_meanings(self._table, wanted["meanings"])
+        scope = self._scope_for(self._inventory_for(meanings), self._given, wanted["where"])
         as_choice(wanted["level"], "level", ["assets", "clusters"] if scope.groups else ["assets"])
-        as_choice(wanted["view"], "view", VIEWS)
-        checked = {
-            "meanings": meanings,
-            "where": where,
-            "selected": None if selected is None else scope.inventory.label_of(selected),
-            "top": None if wanted["top"] is None else as_whole(wanted["top"], "top", 1),
-        }
-        state = wanted | checked | self._checked_workshop(wanted, scope)
+        model, selected = wanted["model"], wanted["selected"]
+        selected = None if selected is None else scope.inventory.label_of(selected)
+        state = self._fitted_workshop(wanted, scope) | {"meanings": meanings, "selected": selected}
         if model is None:
             return state, None
         old = self._outcome if self._outcome and self._outcome.scope is scope else None

@@ -29,7 +29,7 @@ class Workshop:
     budget: float | None
     restores: tuple[Hashable, ...] | None
     ballots: tuple[Ballot, ...]
-    revealed: bool
+    """Those that have been revealed."""
     uncertainty: float | str
 
     def acceptability(self, progress: Progress) -> pd.DataFrame:
@@ -39,10 +39,10 @@ class Workshop:
 
     @functools.cached_property
     def consensus(self) -> Consensus | None:
-        """What the ballots that fit the model make of the assets, once they are revealed."""
+        """What the ballots that fit the model make of the assets."""
         model = self.standings.model
         fitting = [each.on(model) for each in self.ballots if each.fits(model)]
-        if not (self.revealed and fitting):
+        if not fitting:
             return None
         return Consensus(self.standings.assets.table, fitting, self.standings.top)
 

@@ -49,6 +49,8 @@ class WorkshopPicture(TypedDict):
     uncertainty: float | Literal["order", "any"]
     revealed: bool
     ballots: list[Voter]
+    sealed: int
+    """How many of them are not on show."""
     rules: int
     cost: CostPicture | None
     budget: float | None

@@ -1,8 +1,6 @@
 """The editor's workshop: its inputs, results and gestures."""
 
-import os
 from collections.abc import Hashable, Mapping
-from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
@@ -10,10 +8,10 @@ import pandas as pd
 
 from risknb.core.checks import as_choice, as_number, names_in
 from risknb.core.columns import states_of
-from risknb.core.errors import FileError, InputError, warn
+from risknb.core.errors import InputError, warn
 from risknb.core.meanings import column_named
 from risknb.core.progress import Progress
-from risknb.io.envelope import read_saved, saved_bytes, saved_content
+from risknb.io.envelope import saved_bytes
 from risknb.mcda.acceptability import DRAWS, as_uncertainty
 from risknb.mcda.ballots import Ballot, Consensus
 from risknb.mcda.budget import Cost, as_cost
@@ -24,6 +22,7 @@ from risknb.mcda.stability import stability as find_stability
 from risknb.widgets.base import Changes, Input, Members, Named, Result, State, Widget
 from risknb.widgets.base.notebook import notebook
 from risknb.widgets.swing_weight_editor import workshop_pictures as pictures
+from risknb.widgets.swing_weight_editor.ballot_box import as_ballots, filled_in, on_show, uploaded
 from risknb.widgets.swing_weight_editor.scope import Scope
 from risknb.widgets.swing_weight_editor.standings import Standings
 from risknb.widgets.swing_weight_editor.workbook import sheets_of
@@ -36,7 +35,7 @@ RANKED_BY = ("model", "meanings", "where")
 _TABS: dict[str, tuple[Any, tuple[str, ...]]] = {
     "stability": (pictures.draw_stability, ()),
     "uncertainty": (pictures.draw_uncertainty, ("uncertainty",)),
-    "stakeholders": (pictures.draw_stakeholders, ("ballots", "revealed")),
+    "stakeholders": (pictures.draw_stakeholders, ("ballots", "revealed", "sealed")),
     "rules": (None, ("rules",)),
     "budget": (pictures.draw_budget, ("rules", "cost", "budget", "restores")),
 }
@@ -47,17 +46,22 @@ class WorkshopWidget(Widget):
 
     _outcome: Standings | None
 
-    where: Input[tuple[Rule, ...]] = Input(entries=Members())
-    rules: Input[tuple[Rule, ...]] = Input(entries=Members())
-    cost: Input[Cost | None] = Input()
-    budget: Input[float | None] = Input()
-    restores: Input[tuple[Hashable, ...] | None] = Input()
+    where: Input[tuple[Rule, ...]] = Input((), check=as_rules, entries=Members(str))
+    rules: Input[tuple[Rule, ...]] = Input((), check=as_rules, entries=Members(str))
+    cost: Input[Cost | None] = Input(check=as_cost)
+    budget: Input[float | None] = Input(check=lambda money: as_number(money, "The budget", 0))
+    restores: Input[tuple[Hashable, ...] | None] = Input(check=lambda names: tuple(names_in(names)))
     ballots: Input[tuple[Ballot, ...]] = Input(
-        entries=Named(), public=lambda state: state["ballots"] if state["revealed"] else ()
+        (), check=as_ballots, entries=Named(), public=on_show
     )
-    revealed: Input[bool] = Input(False)
-    uncertainty: Input[float | str] = Input(0.25)
-    workshop: Input[str | None] = Input(lasting=False)
+    revealed: Input[bool] = Input(False, check=bool)
+    sealed: Input[tuple[str, ...]] = Input(
+        (), check=lambda names: tuple(names_in(names)), entries=Members(), public=lambda _: ()
+    )
+    uncertainty: Input[float | str] = Input(0.25, check=as_uncertainty)
+    workshop: Input[str | None] = Input(
+        check=lambda tab: as_choice(tab, "workshop tab", _TABS), lasting=False
+    )
 
     @Result.of(*RANKED_BY, "top", slow=True)
     def stability(self) -> pd.DataFrame | None:
@@ -72,7 +76,7 @@ class WorkshopWidget(Widget):
             return None
         return self._in_rank_order(self._workshop.acceptability(Progress()))
 
-    @Result.of(*RANKED_BY, "top", "ballots", "revealed", slow=True)
+    @Result.of(*RANKED_BY, "top", "ballots", "revealed", "sealed", slow=True)
     def consensus(self) -> Consensus | None:
         """The ballots, compared; None until they are `revealed`."""
         return self._workshop.consensus if self._outcome else None
@@ -99,8 +103,8 @@ class WorkshopWidget(Widget):
 
     @property
     def _workshop(self) -> Workshop:
-        names = (field.name for field in fields(Workshop) if field.name != "standings")
-        return Workshop(self._standings, **{name: self._state[name] for name in names})
+        plan = self.where, self.rules, self.cost, self.budget, self.restores
+        return Workshop(self._standings, *plan, on_show(self._state), self.uncertainty)
 
     def _key_of(self, inputs: tuple[str, ...]) -> list[Any]:
         """All that an analysis depends on, given the workshop's inputs that it reads."""
@@ -121,28 +125,19 @@ class WorkshopWidget(Widget):
         is_of_these = funding is not None and funding.scores.table is self._standings.scope.table
         return (funding, found["stale"]) if is_of_these else (None, False)
 
-    def _checked_workshop(self, wanted: State, scope: Scope) -> Changes:
-        cost, budget, tab = wanted["cost"], wanted["budget"], wanted["workshop"]
-        cost = None if cost is None else as_cost(cost)
-        if cost:
-            cost.of(scope.table)
-        rules, restores = as_rules(wanted["rules"]), wanted["restores"]
-        scope.must_fix(rules)
-        if restores is not None:
-            restores = tuple(column_named(scope.table, name) for name in names_in(restores))
-        ballots = tuple(map(_as_ballot, names_in(wanted["ballots"] or ())))
-        if len({ballot.name for ballot in ballots}) < len(ballots):
-            raise InputError("Two ballots have the same name. Withdraw one, or use another name.")
-        return {
-            "rules": rules,
-            "cost": cost,
-            "restores": restores,
-            "budget": None if budget is None else as_number(budget, "The budget", 0),
-            "ballots": ballots,
-            "revealed": bool(wanted["revealed"]),
-            "uncertainty": as_uncertainty(wanted["uncertainty"]),
-            "workshop": None if tab is None else as_choice(tab, "workshop tab", _TABS),
-        }
+    def _combine(self, state: State, changes: Changes) -> State:
+        """To reveal is to reveal all, also the ballots that came after the last time."""
+        return state | ({"sealed": ()} if "revealed" in changes else {}) | changes
+
+    def _fitted_workshop(self, wanted: State, scope: Scope) -> State:
+        """The state, if the table has the columns and states that the workshop's inputs name."""
+        if wanted["cost"]:
+            wanted["cost"].of(scope.table)
+        scope.must_fix(wanted["rules"])
+        if wanted["restores"] is None:
+            return wanted
+        restores = tuple(column_named(scope.table, name) for name in wanted["restores"])
+        return wanted | {"restores": restores}
 
     def _settings(self) -> Mapping[str, Any]:
         return {"draws of uncertain weights": DRAWS, "their seed": SEED}
@@ -159,9 +154,11 @@ class WorkshopWidget(Widget):
                 "top": standings.top,
                 "uncertainty": self.uncertainty,
                 "revealed": self.revealed,
+                "sealed": 0 if frozen else len(self.ballots) - len(on_show(self._state)),
                 "ballots": [
                     (each.name, tab != "stakeholders" or each.fits(standings.model))
                     for each in self.ballots
+                    if not frozen or each in on_show(self._state)
                 ],
                 "rules": len(self.rules),
                 "cost": cost
@@ -225,46 +222,31 @@ class WorkshopWidget(Widget):
     def _on_ballot(
         self, name: str, note: str, scenarios: dict[str, Any], file: bool
     ) -> Changes | None:
-        model, position, scored = (
-            self._standings.model,
-            self._standings.scope.inventory.position_of,
-            [],
-        )
-        asked = {s.name: {str(position(each.column)) for each in s.swings} for s in model.scenarios}
-        if asked != {scenario: set(own["scores"]) for scenario, own in scenarios.items()}:
-            raise InputError("The model has just changed. Check your scores, and try again.")
-        for scenario in model.scenarios:
-            own = scenarios[scenario.name]
-            swings = [
-                replace(s, score=own["scores"][str(position(s.column))]) for s in scenario.swings
-            ]
-            scored.append(replace(scenario, swings=swings, rating=own["rating"]))
-        ballot = Ballot(name.strip(), replace(model, scenarios=scored), note.strip())
+        now = self._standings
+        model = filled_in(now.model, scenarios, now.scope.inventory.position_of)
+        ballot = Ballot(name.strip(), model, note.strip())
         if not file:
-            return {"ballots": [*self.ballots, ballot]}
+            return self._handed_in([ballot])
         self._download("ballot.json", saved_bytes(Ballot.saved_as, ballot))
         return None
 
-    def _on_upload(self, files: list[tuple[str, str]]) -> Changes:
-        added = [saved_content(text, name, partial(_require_ballot, name)) for name, text in files]
-        return {"ballots": [*self.ballots, *added]}
+    def _on_upload(self, files: list[tuple[str, str]]) -> Changes | None:
+        return self._handed_in([uploaded(name, text) for name, text in files])
+
+    def _handed_in(self, ballots: list[Ballot]) -> Changes | None:
+        """A ballot that comes after a Reveal waits for the next, as the form promises."""
+        new = [ballot for ballot in ballots if ballot not in self.ballots]
+        if not new:
+            return None
+        sealed = [*self.sealed, *(ballot.name for ballot in new)] if self.revealed else []
+        return {"ballots": [*self.ballots, *new], "sealed": sealed}
 
     def _on_withdraw(self, name: str) -> Changes:
-        return {"ballots": [ballot for ballot in self.ballots if ballot.name != name]}
+        return {
+            "ballots": [ballot for ballot in self.ballots if ballot.name != name],
+            "sealed": [each for each in self.sealed if each != name],
+        }
 
     def _on_pool(self) -> Changes | None:
         consensus = self._workshop.consensus
         return {"model": consensus.pooled} if consensus else None
-
-
-def _as_ballot(given: Any) -> Ballot:
-    if isinstance(given, str | os.PathLike):
-        given = read_saved(given, partial(_require_ballot, given))
-    if not isinstance(given, Ballot):
-        raise InputError(f"A ballot is a {type(given).__name__}. Give a Ballot, or its file.")
-    return given
-
-
-def _require_ballot(file: object, kind: str) -> None:
-    if kind != Ballot.saved_as:
-        raise FileError(f"{file} holds a {kind}, not a ballot. Save a Ballot(name, model).")

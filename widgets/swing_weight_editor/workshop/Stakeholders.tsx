@@ -15,7 +15,8 @@ export function Stakeholders({
 }: Props<StakeholdersPicture> & { vote: () => void }) {
   const link = useLink();
   const picker = useRef<HTMLInputElement>(null);
-  const { ballots, revealed, top } = workshop;
+  const { ballots, revealed, sealed, top } = workshop;
+  const isAllShown = revealed && sealed === 0;
   async function upload({ target }: Event) {
     const input = target as HTMLInputElement;
     const files = await Promise.all(
@@ -49,9 +50,9 @@ export function Stakeholders({
           )}
           <Button
             disabled={!ballots.length}
-            onClick={() => link.act("set", { revealed: !revealed })}
+            onClick={() => link.act("set", { revealed: !isAllShown })}
           >
-            {revealed ? "Hide" : "Reveal"}
+            {isAllShown ? "Hide" : "Reveal"}
           </Button>
         </div>
       </div>
@@ -66,6 +67,11 @@ export function Stakeholders({
       {!revealed && (
         <p class="rn-muted">
           Each person scores the swings alone. Reveal the weights when all are in.
+        </p>
+      )}
+      {revealed && sealed > 0 && (
+        <p class="rn-muted">
+          Handed in since the last Reveal, and not shown or counted until the next: {whole(sealed)}.
         </p>
       )}
       {found && revealed && <Comparison {...{ found, fade, top }} />}

@@ -1,0 +1,108 @@
+"""A value model as entries, so that each score, rating and function is an edit of its own."""
+
+import functools
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from risknb.core.errors import InputError
+from risknb.core.frozen import FrozenMap
+from risknb.core.meanings import column_named
+from risknb.core.wording import show
+from risknb.mcda.attribute import Attribute
+from risknb.mcda.model import ValueModel
+from risknb.mcda.tree import Scenario, Swing
+from risknb.mcda.value_functions import ValueFunction
+from risknb.widgets.base import ABSENT, Entries
+
+Key = tuple[Hashable, ...]
+"""What an entry is, and then its scenario's identity, its column, or both."""
+
+_OF_SCENARIO = ("name", "rating", "description")
+_OF_SWING = ("score", "falling", "criterion")
+_OF_ATTRIBUTE = ("gaps", "worse", "unknown", "label", "unit")
+_WORDS = {"gaps": "rule for gaps", "worse": "worse end", "unknown": "codes", "place": "order"}
+
+
+class ModelEntries(Entries):
+    """The parts of a model. One whose scenario, swing or attribute is gone has no place in it."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        self._table = table
+        self._fitted = functools.lru_cache(64)(self._fit)
+
+    def split(self, value: ValueModel | None) -> dict[Key, Any]:
+        """The model's parts. A mean that the table gives anyway is left to follow the data."""
+        entries: dict[Key, Any] = {}
+        for scenario in value.scenarios if value else ():
+            own = scenario.identity
+            entries["scenario", own] = True
+            for place, swing in enumerate(scenario.swings):
+                entries["swing", own, swing.column] = True
+                entries |= {(part, own, swing.column): getattr(swing, part) for part in _OF_SWING}
+                entries["place", own, swing.column] = place
+            entries |= {(part, own): getattr(scenario, part) for part in _OF_SCENARIO}
+        for attribute in value.attributes if value else ():
+            column = attribute.column
+            entries["function", column] = attribute.function
+            entries |= {(part, column): getattr(attribute, part) for part in _OF_ATTRIBUTE}
+            if attribute.mean != self._fitted(column, attribute.function, attribute.unknown).mean:
+                entries["mean", column] = attribute.mean
+        if value and value.reference is not None:
+            entries[("reference",)] = value.reference
+        return entries
+
+    def join(self, entries: dict[Key, Any]) -> ValueModel | None:
+        """The model, or None if it has no scenario."""
+        scenarios = [self._scenario(entries, key[1]) for key in entries if key[0] == "scenario"]
+        attributes = [self._attribute(entries, key[1]) for key in entries if key[0] == "function"]
+        reference = entries.get(("reference",))
+        if not scenarios:
+            return None
+        return ValueModel(attributes, scenarios, reference and FrozenMap(reference))
+
+    def holds(self, entries: dict[Key, Any], key: Key, value: Any) -> bool:
+        """A swing's place shifts whenever another comes or goes, which overrules nothing."""
+        return key[0] == "place" or super().holds(entries, key, value)
+
+    def describe(self, key: Key, value: Any) -> str:
+        """For example, "score of adt in Failure: 80"."""
+        part, *owners = key
+        what = _WORDS.get(str(part), str(part))
+        owner = " in ".join(map(show, reversed(owners)))
+        if part in {"scenario", "swing"}:
+            return f"{what} {owner} {'removed' if value is ABSENT else 'added'}"
+        if part == "reference":
+            return f"rescaling {'off' if value is ABSENT else 'on'}"
+        if part == "place":
+            return f"order of {owner}"
+        if isinstance(value, ValueFunction):
+            low, high = map(show, value.ends)
+            return f"function of {owner}: {type(value).__name__.lower()}, {low} to {high}"
+        return super().describe(f"{what} of {owner}", value)
+
+    def _scenario(self, entries: dict[Key, Any], own: Any) -> Scenario:
+        columns = [key[2] for key in entries if key[:2] == ("swing", own)]
+        columns.sort(key=lambda column: entries.get(("place", own, column), len(entries)))
+        swings = [Swing(column, **_parts(entries, _OF_SWING, own, column)) for column in columns]
+        parts = {"name": own} | _parts(entries, _OF_SCENARIO, own)
+        return Scenario(swings=swings, first_name=own, **parts)
+
+    def _attribute(self, entries: dict[Key, Any], column: Hashable) -> Attribute:
+        parts = _parts(entries, (*_OF_ATTRIBUTE, "mean"), column)
+        fitted = self._fitted(column, entries["function", column], parts.get("unknown", ()))
+        return replace(fitted, **parts)
+
+    def _fit(self, column: Hashable, function: ValueFunction, unknown: Any) -> Attribute:
+        """An attribute with the table's mean, if the table has entries that it can read."""
+        attribute = Attribute(column, function, unknown=unknown)
+        try:
+            return attribute.with_mean_of(self._table[column_named(self._table, column)])
+        except InputError:
+            return attribute
+
+
+def _parts(entries: dict[Key, Any], names: tuple[str, ...], *owner: Hashable) -> dict[str, Any]:
+    return {name: entries[name, *owner] for name in names if (name, *owner) in entries}
