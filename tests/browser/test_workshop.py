@@ -64,7 +64,7 @@ def test_two_people_rank_arizonas_culverts_across_a_restart(lab, shared, tmp_pat
     view.get_by_role("button", name="Add rule").click()
     expect(view).to_contain_text("11 assets")
     open_tab(view, "Budget")
-    view.get_by_label("Cost column").select_option(label="length_m")
+    view.get_by_label("Cost column").select_option(label="length")
     slider_in(view, "Budget").click(position={"x": 70, "y": 100})
     expect(view).to_contain_text("Best choice")
     with lab.page.expect_download() as download:
@@ -81,7 +81,7 @@ def test_two_people_rank_arizonas_culverts_across_a_restart(lab, shared, tmp_pat
     assert plan["total"].tolist() == pytest.approx(totals[plan.index].tolist())
     assert plan.query("condition == 'Poor'")["funded"].tolist() == [True] * 11
     assert plan.query("funded")["length_m"].sum() <= lab.value("w.budget") + 1e-6
-    assert plan.query("funded")["total"].sum() > plan.query("top_down")["total"].sum()
+    assert plan.query("funded")["benefit"].sum() > plan.query("top_down")["benefit"].sum()
     assert sheets["Notes"]["note"].tolist() == ["=Condition first", "Busy roads"]
 
 
