@@ -2,8 +2,9 @@
 
 import base64
 import json
+import math
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,14 @@ from risknb.core.errors import warn
 from risknb.core.wording import count, listing
 
 _KEY = "risknb_notes"
+_MOST_HEADLINES = 6
+
+
+class _Headline(NamedTuple):
+    """A line of the warning. The heaviest come first: the file and its rows, then most cells."""
+
+    weight: float
+    text: str
 
 
 class Notes:
@@ -22,7 +31,7 @@ class Notes:
     def __init__(self) -> None:
         self._groups: list[tuple[list[Any], str | None, list[str], str]] = []
         self._many: list[ManyNotes] = []
-        self._headlines: list[str] = []
+        self._headlines: list[_Headline] = []
 
     def add(
         self,
@@ -49,7 +58,7 @@ class Notes:
     def add_about_file(self, value: str, reason: str) -> None:
         """Note, and warn about, an assumption that concerns the whole file."""
         self._groups.append(([None], None, [value], reason))
-        self._headlines.append(reason)
+        self._headlines.append(_Headline(math.inf, reason))
 
     def attach(self, table: pd.DataFrame, source: str) -> pd.DataFrame:
         """Store the notes with the table, and warn once about those that are not routine."""
@@ -58,8 +67,9 @@ class Notes:
         packed = [many.packed() for many in self._many]
         table.attrs[_KEY] = json.dumps(earlier + self._groups + packed)
         if self._headlines:
-            lines = "".join(f"\n- {line}" for line in self._headlines[:6])
-            more = "\n- and more" if len(self._headlines) > 6 else ""
+            ordered = sorted(self._headlines, key=lambda line: -line.weight)
+            lines = "".join(f"\n- {line.text}" for line in ordered[:_MOST_HEADLINES])
+            more = "\n- and more" if len(ordered) > _MOST_HEADLINES else ""
             warn(f"In {source}:{lines}{more}\nrisknb.notes(table) lists every case by row.")
         return table
 
@@ -67,7 +77,7 @@ class Notes:
 class ManyNotes:
     """Notes that name each row only once, and take a bit a row and mostly a byte a case."""
 
-    def __init__(self, rows: pd.Index, headlines: list[str]) -> None:
+    def __init__(self, rows: pd.Index, headlines: list[_Headline]) -> None:
         self._rows, self._headlines = rows, headlines
         self._groups: list[tuple[str, str, list[str], str, str]] = []
 
@@ -117,10 +127,11 @@ def _unpacked(stored: list[Any]) -> Iterator[tuple[list[Any], str | None, list[s
             yield [entry["rows"][at] for at in rows], column, cells, reason
 
 
-def _headline(cases: int, column: str | None, values: list[str], reason: str) -> str:
+def _headline(cases: int, column: str | None, values: list[str], reason: str) -> _Headline:
     place = f"{count(cases, 'cell')} of {column!r}" if column else count(cases, "row")
     sample = dict.fromkeys(value[:30] for value in dict.fromkeys(values) if value)
-    return f"{place} ({listing(sample, 2)}): {reason}" if sample else f"{place}: {reason}"
+    text = f"{place} ({listing(sample, 2)}): {reason}" if sample else f"{place}: {reason}"
+    return _Headline(cases if column else math.inf, text)
 
 
 def _dtype_for(values: list[str]) -> str:

@@ -52,15 +52,17 @@ def usual_spellings(cells: Cells) -> dict[str, str]:
     are_states = meaning_of(folded).role != "identifier"
     times = dict(zip(cells.distinct, np.bincount(cells.coded.indices).tolist(), strict=True))
     changes: dict[str, str] = {}
+    kept_apart: set[str] = set()
     for alike in groups:
         usual = max(alike, key=times.__getitem__)
         others = set(alike) - {usual}
         # The case of a single letter, as in a and A, may be all that tells two codes apart.
         if are_states and re.search(r"[^\W\d_]{2}", usual):
-            cells.note(others, f"read as {usual!r}; text= keeps each spelling")
             changes |= dict.fromkeys(others, usual)
         else:
-            cells.note(others, f"kept apart from the similar {usual!r}")
+            kept_apart |= others
+    cells.note(changes, "read as the commonest spelling; text= keeps each one")
+    cells.note(kept_apart, "kept apart from another cell that differs only in its spelling")
     return changes
 
 

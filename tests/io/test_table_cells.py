@@ -108,7 +108,7 @@ def test_a_year_that_may_be_planned_needs_the_option_unless_the_column_is_of_old
 
 def test_a_state_gets_its_commonest_spelling(column):
     cells = ["STEEL", "Steel", "steel ", "Steel", "Cast iron", "cast  iron"]
-    with pytest.warns(rn.RisknbWarning, match="read as 'Steel'"):
+    with pytest.warns(rn.RisknbWarning, match="3 cells.*commonest spelling"):
         assert column(cells)["x"].tolist() == ["Steel"] * 4 + ["Cast iron"] * 2
     assert column(cells, text="X")["x"].nunique() == 5
 
@@ -197,6 +197,14 @@ def test_kitcheners_unrated_mains_are_unknown(shared):
     with pytest.warns(rn.RisknbWarning):
         scores = rn.read_table(file)["CONDITION_SCORE"]
     np.testing.assert_array_equal(scores, pd.read_csv(file)["CONDITION_SCORE"].replace(-1, np.nan))
+
+
+def test_many_small_notes_do_not_crowd_a_larger_one_out_of_the_warning(write):
+    rows = [["Steel"] * 8 + [str(score)] for score in (8, 7, -1, 9, 2, -1, 4, 5)]
+    rows[0][:8] = ["STEEL"] * 8
+    content = "\n".join(map(",".join, [[*"abcdefgh", "score"], *rows]))
+    with pytest.warns(rn.RisknbWarning, match="csv:\n- 2 cells of 'score'"):
+        rn.read_table(write(content))
 
 
 def test_the_table_can_be_edited(write, recwarn):
