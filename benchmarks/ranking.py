@@ -37,3 +37,9 @@ def lines() -> Iterator[Line]:
         check = f"totals within {np.abs(totals['ours'] - totals['peer']).max():.0e}"
         task = f"Rank {rows:,} × 8, generated"
         yield Line(task, seconds["ours"], "scikit-criteria", seconds["peer"], check)
+    for rows in (10_000, 100_000):
+        table = pd.DataFrame(np.random.default_rng(0).random((rows, 20))).add_prefix("x")
+        model = rn.mcda.ValueModel.from_table(table, dict.fromkeys(table, 1))
+        seconds, found = race({"ours": partial(model.dominance, table)}, 3)
+        check = f"{found['ours']['dominated'].sum():,} are dominated"
+        yield Line(f"Dominance, {rows:,} × 20, generated", seconds["ours"], check=check)
