@@ -28,8 +28,10 @@ from typing import (
 import numpy as np
 from numpy.typing import NDArray
 
+from risknb.widgets.base.parts import LiveFrame, NotebookParts, StillFrame
+
 ROOT = Path(__file__).parent.parent
-WIDGETS = sorted(path.parent.name for path in ROOT.glob("risknb/widgets/*/parts.py"))
+WIDGETS = sorted(path.parent.name for path in ROOT.glob("widgets/*/index.tsx"))
 
 _PLAIN = {
     NoneType: "null",
@@ -148,6 +150,8 @@ def _field_comments(record: type) -> dict[str, str]:
 def write_types(destination: Path) -> None:
     """Write each `parts.ts` in its folder under `destination`."""
     translation = Translation()
+    for part in (StillFrame, LiveFrame, NotebookParts):
+        translation.spell(part, "shared")
     for name in WIDGETS:
         translation.spell(importlib.import_module(f"risknb.widgets.{name}.parts").Parts, name)
     for folder, text in translation.files().items():

@@ -1,12 +1,8 @@
 // What a live widget and the Lab extension know of each other. Other hosts have no extension.
+import type { EditsPart } from "./parts";
 
 /** The user's edits, as a cell's metadata is to hold them. */
-export interface KeptEdits {
-  /** The cell that made the widget, and its slot there. Null if the notebook is not to hold them. */
-  place: [cell: string, slot: string] | null;
-  /** Null if there are no edits. */
-  text: string | null;
-}
+export type KeptEdits = Pick<EditsPart, "place" | "text">;
 
 /** What the widget shows now, to go in its cell's output. */
 export interface Still {

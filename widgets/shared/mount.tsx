@@ -7,7 +7,11 @@ import { bytesOf, decode, type Part } from "./wire";
 
 type View<Parts> = ComponentType<{ parts: Parts }>;
 
-export function mount<Parts>(Widget: View<Parts>, names: (keyof Parts & string)[]) {
+/** anywidget's model cannot list its keys, so `names` does. tsc refuses a list that lacks a part. */
+export function mount<Parts, Name extends keyof Parts & string>(
+  Widget: View<Parts> & NoInfer<View<Pick<Parts, Name>>>,
+  names: Name[],
+) {
   function show(link: Link<Parts>, element: HTMLElement): () => void {
     const draw = () =>
       render(

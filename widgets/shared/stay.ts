@@ -1,7 +1,8 @@
 // A live widget's stay in a notebook: its edits and its snapshot go to the Lab extension.
 import type { Guest, Still } from "./host";
 import type { Link } from "./link";
-import type { EditsPart, Part, StillFrame } from "./wire";
+import type { EditsPart, StillFrame } from "./parts";
+import type { Part } from "./wire";
 
 const REST_MS = 300;
 

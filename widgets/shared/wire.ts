@@ -1,5 +1,5 @@
 // The messages between the two halves of a widget.
-import type { KeptEdits } from "./host";
+import type { LiveFrame, NotebookParts, StillFrame } from "./parts";
 
 /** JSON text, and the typed arrays that it refers to. A snapshot has them in base64. */
 export interface Part {
@@ -15,51 +15,8 @@ export interface Gesture {
   token: string;
 }
 
-/** The part that every widget and every snapshot has. */
-export interface StillFrame {
-  /** Counts the updates that Python has sent. */
-  revision: number;
-  /** Counts the changes of state. */
-  commits: number;
-  title: string;
-  origin: string | null;
-  edited: boolean;
-}
-
-/** What a live widget adds to that. */
-interface LiveFrame {
-  id: string;
-  /** The token of the last gesture that Python has dealt with. */
-  token: string | null;
-  error: string | null;
-  notices: [topic: string, text: string][];
-  busy: { stage: string; fraction: number } | null;
-  canUndo: boolean;
-  canRedo: boolean;
-  /** The parts that a snapshot has null for, since it cannot show them. */
-  liveOnly: string[];
-}
-
-export interface EditsPart extends KeptEdits {
-  /** There are edits, and no file holds them. */
-  needsHost: boolean;
-  aside: [number: number, words: string, reason: string][];
-}
-
-/** The parts that the base class draws. A snapshot has only the frame. */
-export interface BaseParts {
-  frame: StillFrame & Partial<LiveFrame>;
-  edits?: EditsPart;
-  code?: string;
-  variables?: string[];
-}
-
-/** A part that Python draws in the background. The old value stays until the new one is ready. */
-export interface Later<Value> {
-  value: Value | null;
-  error: string | null;
-  stale: boolean;
-}
+/** The parts that the base class draws. A snapshot has only the still frame. */
+export type BaseParts = NotebookParts & { frame: StillFrame & Partial<LiveFrame> };
 
 const ARRAYS = {
   uint8: Uint8Array,

@@ -1,7 +1,7 @@
 """The list, the map, the capacity's curve and one bridge, as the browser draws them."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict, cast
 
 import numpy as np
 import pandas as pd
@@ -175,10 +175,18 @@ class Pictures:
         name = " · ".join(filter(None, self.names.at(rows) + self.names.beside(rows)))
         return f"{name}: rank {plan.ranks[row]:,}, {chance:.0%} High"
 
-    def line(self, plan: Plan) -> dict[str, Any]:
+    def line(self, plan: Plan, pointed_at: PointedAt | None) -> Line:
         """What the capacity catches and misses."""
-        names = ("capacity", "size", "known_poor", "caught", "missed", "share_caught")
-        return {name: getattr(plan, name) for name in names} | {"inspected": len(plan.inspections)}
+        return {
+            "capacity": plan.capacity,
+            "size": plan.size,
+            "known_poor": plan.known_poor,
+            "caught": plan.caught,
+            "missed": plan.missed,
+            "share_caught": plan.share_caught,
+            "inspected": len(plan.inspections),
+            "pointedAt": pointed_at,
+        }
 
     def curve(self, plan: Plan) -> list[tuple[float, float]]:
         """The share caught by capacity."""
@@ -187,9 +195,10 @@ class Pictures:
             self._curve = plan.ranking, points.round(4).tolist()
         return self._curve[1]
 
-    def rows(self, plan: Plan, rows: Integers, sort_by: str) -> dict[str, Any]:
+    def listing(self, plan: Plan, places: Integers, sort_by: str, descending: bool) -> Listing:
         """A window of the list."""
         ranking = plan.ranking
+        rows = self.order(ranking, sort_by, descending)[places]
         is_feature = sort_by not in list(self.sortings)[:4]
         columns = {
             "id": rows.tolist(),
@@ -205,9 +214,16 @@ class Pictures:
             else [None] * len(rows),
         }
         lines = [
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+            cast(Row, dict(zip(columns, row, strict=True)))
+            for row in zip(*columns.values(), strict=True)
         ]
-        return {"rows": lines, "size": len(plan.order), "sortBy": sort_by}
+        return {
+            "rows": lines,
+            "start": int(places[0]),
+            "size": len(plan.order),
+            "sortBy": sort_by,
+            "descending": descending,
+        }
 
     def bridge(self, plan: Plan, answer: WhatIf, changed: list[str]) -> Bridge:
         """The selected bridge as it is, and as it is supposed to be."""

@@ -20,9 +20,11 @@ from risknb.core.wording import count
 from risknb.io.exports import sheet_bytes, write_table
 from risknb.io.files import PathLike
 from risknb.widgets.attention_triage.entries import Inspections
+from risknb.widgets.attention_triage.parts import Parts
 from risknb.widgets.attention_triage.pictures import Pictures
 from risknb.widgets.base import Changes, Input, Result, State, Widget
 from risknb.widgets.base.sources import sources_of
+from risknb.widgets.dots import PointedAt
 from risknb.widgets.list_window import ListWindow
 
 
@@ -85,7 +87,7 @@ class AttentionTriage(Widget):
         self._triage = Triage(model, bridges, rules)
         self._table = self._triage.bridges
         self._pictures, self._window = Pictures(self._triage), ListWindow()
-        self._pointed_at: tuple[int, str] | None = None
+        self._pointed_at: PointedAt | None = None
         inputs = {"capacity": capacity, "inspections": inspections, "selected": selected}
         inputs |= {"what_if": {}, "sort_by": "rank", "descending": False}
         super().__init__(sources, inputs, {}, remember)
@@ -162,7 +164,7 @@ class AttentionTriage(Widget):
         return self._on_select(None if dot is None else self._pictures.row_of(dot))
 
     def _on_point(self, dot: int) -> None:
-        self._pointed_at = dot, self._pictures.described(dot, self._outcome[0])
+        self._pointed_at = PointedAt(dot, self._pictures.described(dot, self._outcome[0]))
 
     def _on_find(self, text: str) -> Changes:
         return self._on_select(self._pictures.names.find(text))
@@ -183,20 +185,17 @@ class AttentionTriage(Widget):
     def _on_export(self, ending: str) -> None:
         self._download(f"plan{ending}", sheet_bytes({"Plan": self._outcome[0].report}, ending))
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         (plan, answer), pictures = self._outcome, self._pictures
-        listing = pictures.rows(
-            plan, self._order[self._window.places(len(plan.order), frozen)], self.sort_by
-        )
+        places = self._window.places(len(plan.order), frozen)
         return {
             "about": pictures.about,
-            "line": pictures.line(plan) | {"pointedAt": self._pointed_at},
+            "line": pictures.line(plan, self._pointed_at),
             "curve": pictures.curve(plan),
-            "list": listing
-            | {"start": 0 if frozen else self._window.start, "descending": self.descending},
+            "list": pictures.listing(plan, places, self.sort_by, self.descending),
             "dots": pictures.dots,
             "colours": pictures.colours(plan.ranking),
-            "bridge": answer and pictures.bridge(plan, answer, list(self.what_if)),
+            "bridge": pictures.bridge(plan, answer, list(self.what_if)) if answer else None,
         }
 
     def _plain(self) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from typing import Any, Self
 from risknb.core.frozen import FrozenMap
 from risknb.io.records import encode
 from risknb.widgets.base.entries import ABSENT
+from risknb.widgets.base.parts import SetAside
 
 State = FrozenMap[str, Any]
 """A widget's inputs, by name."""
@@ -79,13 +80,13 @@ class Ledger:
         aside = (replace(edit, waits=False) if edit.input in names else edit for edit in self.aside)
         return replace(self, aside=tuple(aside))
 
-    def listed(self) -> list[tuple[int, str, str]]:
-        """What is set aside, a gesture at a time: its number, what it did, and the reason."""
+    def listed(self) -> list[SetAside]:
+        """What is set aside, a gesture at a time."""
         gestures: dict[int, list[Edit]] = {}
         for edit in self.aside:
             gestures.setdefault(edit.gesture, []).append(edit)
         return [
-            (number, _in_words(edits), edits[0].reason)
+            SetAside(number, _in_words(edits), edits[0].reason)
             for number, edits in sorted(gestures.items())
         ]
 

@@ -12,6 +12,7 @@ from risknb.core.frozen import FrozenMap
 from risknb.io.files import PathLike
 from risknb.widgets.base.edits import Ledger, State
 from risknb.widgets.base.notebook import Run
+from risknb.widgets.base.parts import EditsPart
 from risknb.widgets.base.stores import RememberFile, Saved
 
 _OPEN: "weakref.WeakSet[Keeper]" = weakref.WeakSet()
@@ -26,12 +27,12 @@ class Keeper:
 
     def __init__(self, kind: str, run: Run | None, tell: Callable[[str, str], None]) -> None:
         self._kind, self._run, self._tell = kind, run, functools.partial(tell, "keeping")
-        self.place = run and (run.cell, run.claim(kind))
+        self.place = (run.cell, run.claim(kind)) if run else None
         """The cell, and the widget's slot in it. None once another widget has taken it."""
         self._file: RememberFile | None = None
         self._is_file_current = True
         self._written: Ledger | None = None
-        self._offered: tuple[Any, dict[str, Any]] = (None, {})
+        self._offered: tuple[Any, EditsPart] | None = None
 
     def from_notebook(self) -> Saved:
         """The edits in the cell's metadata. If they cannot be read, they are never replaced."""
@@ -102,10 +103,10 @@ class Keeper:
                 self._is_file_current = False
                 self._tell(f"The last change was not saved. {error}")
 
-    def offer(self, ledger: Ledger) -> dict[str, Any]:
+    def offer(self, ledger: Ledger) -> EditsPart:
         """The part for the browser: the edits as the notebook is to hold them, and those aside."""
         key = (ledger.edits, ledger.aside, ledger.assignments, self.place, self._is_file_current)
-        if key != self._offered[0]:
+        if self._offered is None or key != self._offered[0]:
             saved, place, text = self.left(ledger), self.place, None
             try:
                 text = json.dumps(saved.document()) if ledger.edits or ledger.aside else None
@@ -113,7 +114,12 @@ class Keeper:
                 place = None
                 self._tell(f"The edits cannot be saved with the notebook. {error}")
             is_at_risk = bool(ledger.edits or ledger.aside) and not saved.file
-            part = {"place": place, "text": text, "needsHost": is_at_risk, "aside": ledger.listed()}
+            part: EditsPart = {
+                "place": place,
+                "text": text,
+                "needsHost": is_at_risk,
+                "aside": ledger.listed(),
+            }
             self._offered = key, part
         return self._offered[1]
 

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
 
 import anywidget
@@ -13,9 +13,10 @@ from risknb.core.columns import ORIGIN
 from risknb.core.progress import Progress
 from risknb.widgets.base import snapshot
 from risknb.widgets.base.editing import Editing
-from risknb.widgets.base.later import Later
+from risknb.widgets.base.later import Later, LaterPart
 from risknb.widgets.base.machine import Changes
 from risknb.widgets.base.notebook import notebook
+from risknb.widgets.base.parts import LiveFrame, NotebookParts, StillFrame
 from risknb.widgets.base.screen import Screen
 
 
@@ -32,8 +33,8 @@ class Transport(anywidget.AnyWidget, Editing):
 
     # What each widget supplies.
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
-        """The parts that the browser draws, as JSON values and arrays. `frozen` for a snapshot."""
+    def _draw(self, frozen: bool) -> Mapping[str, object]:
+        """The widget's `Parts`: JSON values and arrays for the browser. `frozen` for a snapshot."""
         raise NotImplementedError
 
     def _plain(self) -> pd.DataFrame:
@@ -46,7 +47,7 @@ class Transport(anywidget.AnyWidget, Editing):
 
     # What the notebook's side supplies.
 
-    def _notebook_parts(self) -> dict[str, Any]:
+    def _notebook_parts(self) -> NotebookParts:
         """The parts `edits`, `code` and `variables`. A snapshot has none of them."""
         raise NotImplementedError
 
@@ -114,20 +115,25 @@ class Transport(anywidget.AnyWidget, Editing):
             parts |= self._notebook_parts()
             parts |= self._draw(False)
         self._revision += 1
+        return parts | {"frame": self._live_frame()}
+
+    def _live_frame(self) -> LiveFrame:
         job = self._job
-        parts["frame"] = self._still_frame() | {
+        return {
+            **self._still_frame(),
             "error": self._error,
             "notices": list(self._notices.items()),
-            "busy": job and {"stage": job.progress.stage, "fraction": job.progress.fraction},
+            "busy": {"stage": job.progress.stage, "fraction": job.progress.fraction}
+            if job
+            else None,
             "canUndo": self._can_undo,
             "canRedo": bool(self._history.future),
             "token": self._token,
             "id": self._id,
             "liveOnly": self._live_only,
         }
-        return parts
 
-    def _still_frame(self) -> dict[str, Any]:
+    def _still_frame(self) -> StillFrame:
         return {
             "revision": self._revision,
             "commits": self._commits,
@@ -155,7 +161,9 @@ class Transport(anywidget.AnyWidget, Editing):
             self._notices[topic] = message
             self._screen.show_soon()
 
-    def _later(self, name: str, key: Any, draw: Callable[[Progress], Any], frozen: bool) -> Any:
+    def _later[Value](
+        self, name: str, key: Any, draw: Callable[[Progress], Value | None], frozen: bool
+    ) -> LaterPart[Value]:
         """A part that is too slow for a drag, as `Later.part` gives it. `key` is all it needs."""
         later = self._laters.setdefault(name, Later(self._screen.show_soon))
         return later.part(key, draw, start=not self._is_dragging, wait=frozen)
@@ -176,7 +184,7 @@ class Transport(anywidget.AnyWidget, Editing):
             self.send({"table": table, "commits": commits})
 
     def _snapshot(self) -> str:
-        parts = self._draw(True) | dict.fromkeys(self._live_only) | {"frame": self._still_frame()}
+        parts = {**self._draw(True), **dict.fromkeys(self._live_only), "frame": self._still_frame()}
         return snapshot.fragment(self._name, self._title, parts, self._plain())
 
     def _repr_mimebundle_(self, **options: Any) -> Any:

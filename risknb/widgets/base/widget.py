@@ -22,6 +22,7 @@ from risknb.widgets.base.notebook import (
     namespace,
     notebook,
 )
+from risknb.widgets.base.parts import NotebookParts
 from risknb.widgets.base.sources import Source
 from risknb.widgets.base.stores import Saved
 from risknb.widgets.base.transport import Transport
@@ -180,7 +181,7 @@ class Widget(Transport):
         self._keeper.stop()
         self._screen.show_soon()
 
-    def _notebook_parts(self) -> dict[str, Any]:
+    def _notebook_parts(self) -> NotebookParts:
         if self._is_dragging:
             return {}
         return {

@@ -24,8 +24,10 @@ from risknb.widgets.base.sources import sources_of
 from risknb.widgets.cluster_explorer import map_picture
 from risknb.widgets.cluster_explorer.analysis import Analysis, Fitted
 from risknb.widgets.cluster_explorer.entries import SelectedClusters
+from risknb.widgets.cluster_explorer.parts import MapBy, Parts
 from risknb.widgets.cluster_explorer.profile_picture import draw_profiles
 from risknb.widgets.cluster_explorer.reading import Reading
+from risknb.widgets.dots import PointedAt
 from risknb.widgets.meanings_picture import Corrections, checked_meanings, corrected
 
 _KEPT_ANALYSES = 6
@@ -82,7 +84,7 @@ class ClusterExplorer(Widget):
     selected: Input[tuple[int, ...]] = Input(
         entries=lambda explorer: SelectedClusters(explorer._outcome, explorer.k)
     )
-    map_by: Input[str] = Input(lasting=False)
+    map_by: Input[MapBy] = Input(lasting=False)
 
     def __init__(
         self,
@@ -119,7 +121,7 @@ class ClusterExplorer(Widget):
         weights = self._checked_columns(columns, stated)
         self._first_treatments = self._read(stated).treatments(weights)
         self._analyses: tuple[Analysis, ...] = ()
-        self._pointed_at: tuple[int, str] | None = None
+        self._pointed_at: PointedAt | None = None
         if k is None and self._fitted:
             k = len(self._fitted.medoids)
         inputs = {
@@ -242,9 +244,9 @@ class ClusterExplorer(Widget):
 
     def _on_point(self, dot: int) -> None:
         rows = self._dots().rows[dot : dot + 1]
-        self._pointed_at = dot, next(iter(self._reading.named(rows)), "")
+        self._pointed_at = PointedAt(dot, next(iter(self._reading.named(rows)), ""))
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         analysis, k, sweep = self._outcome, self.k, self._outcome.sweep
         weights, dots, reading = self._wanted["columns"], self._dots(), self._reading
         # The controls show what the user has asked for, while the clusters may be on their way.
@@ -282,14 +284,14 @@ class ClusterExplorer(Widget):
                 return map_picture.by_location(reading.table, reading.location)
             return map_picture.by_similarity(self._outcome)
 
-        dots: map_picture.Dots = self._kept(self.map_by, lay_out)
-        return dots
+        return self._kept(self.map_by, lay_out)
 
-    def _kept(self, key: Hashable, draw: Callable[[], Any]) -> Any:
+    def _kept[Drawing](self, key: Hashable, draw: Callable[[], Drawing]) -> Drawing:
         drawings, key = self._outcome.drawings, (key, self.meanings)
         if key not in drawings:
             drawings[key] = draw()
-        return drawings[key]
+        drawing: Drawing = drawings[key]
+        return drawing
 
     def _plain(self) -> pd.DataFrame:
         return cluster_profiles(

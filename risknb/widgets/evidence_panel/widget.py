@@ -22,6 +22,7 @@ from risknb.widgets.base.sources import sources_of
 from risknb.widgets.evidence_panel import pictures
 from risknb.widgets.evidence_panel.answers import TOP, Answers, Model
 from risknb.widgets.evidence_panel.gestures import Gestures
+from risknb.widgets.evidence_panel.parts import Parts
 
 _DEFAULT_TARGETS = 3
 
@@ -150,7 +151,7 @@ class EvidencePanel(Widget, Gestures):
         kept = (each for each in (self._given, model) if each.network.arcs == checked)
         return next(kept, None) or Model(given.with_arcs(checked))
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         answers = self._outcome
         return {
             "graph": answers.model.picture,

@@ -15,8 +15,10 @@ from risknb.fragility.hidden import HiddenStates
 from risknb.io.files import PathLike
 from risknb.widgets.base import Changes, Input, Result, State, Widget
 from risknb.widgets.base.sources import sources_of
+from risknb.widgets.dots import PointedAt
 from risknb.widgets.hidden_state_map.entries import Events, SelectedEvents
 from risknb.widgets.hidden_state_map.map_picture import MapPicture
+from risknb.widgets.hidden_state_map.parts import Parts
 from risknb.widgets.hidden_state_map.state_pictures import StatePictures
 
 _MOST_STATES, _MOST_EVENTS = 12, 40
@@ -107,7 +109,7 @@ class HiddenStateMap(Widget):
         self._first: HiddenStates = model.hidden_states(self._table)
         self._kept: dict[int, tuple[MapPicture, StatePictures]] = {}
         self._masked: tuple[Any, Flags | None] = ((), None)
-        self._pointed_at: tuple[int, str] | None = None
+        self._pointed_at: PointedAt | None = None
         inputs = {"intensity": intensity, "n_states": n_states, "selected": selected}
         super().__init__(sources, inputs | {"events": events}, {}, remember)
 
@@ -206,7 +208,7 @@ class HiddenStateMap(Widget):
         return {"sequence": self._outcome[0].sequence_named(text), "step": 1}
 
     def _on_point(self, dot: int) -> None:
-        self._pointed_at = dot, self._outcome[0].described(dot)
+        self._pointed_at = PointedAt(dot, self._outcome[0].described(dot))
 
     def _on_add_event(self) -> Changes:
         return {"events": [*self.events, (self.intensity, None)], "sequence": None}
@@ -228,7 +230,7 @@ class HiddenStateMap(Widget):
     def _on_remove_event(self, at: int) -> Changes:
         return {"events": self.events[:at] + self.events[at + 1 :]}
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         picture, states = self._outcome
         journey = states.journey(self.sequence, self.events, picture)
         step = min(self.step, len(journey["events"]) if journey else states.steps)
@@ -246,7 +248,7 @@ class HiddenStateMap(Widget):
             },
             "dots": picture.dots,
             "colours": picture.colours(self.colour_by),
-            "lit": mask if mask is None else picture.lit(mask),
+            "lit": None if mask is None else picture.lit(mask),
             "moves": states.moves(self.intensity),
             "curves": states.curves,
             "mixture": states.mixture(min(step, states.steps)),

@@ -1,7 +1,7 @@
 """The icicle and the tree, as the browser draws them."""
 
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypedDict, cast, get_args
+from typing import Literal, NamedTuple, TypedDict, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +96,7 @@ class Overview:
         )
         self._cells = lru_cache(24)(self._lay_out)
 
-    def icicle(self, assessment: Assessment, selected: int, measure: str) -> Icicle:
+    def icicle(self, assessment: Assessment, selected: int, measure: Measure) -> Icicle:
         """Where there are too many nodes, a cell stands for several and shows the worst."""
         lineage = self._nodes.lineage(selected)
         rows: list[IcicleRow] = []
@@ -110,10 +110,9 @@ class Overview:
             rows.append(
                 {**cells, "level": name, "values": worst.astype(np.float32), "chosen": chosen}
             )
-        measure = cast(Measure, measure)
         return {"measure": measure, "top": self._tops[measure], "decades": _DECADES, "rows": rows}
 
-    def tree(self, assessment: Assessment, selected: int, measure: str, query: str) -> Tree:
+    def tree(self, assessment: Assessment, selected: int, measure: Measure, query: str) -> Tree:
         """The way down to the selection, with the siblings at each step; or what a search finds."""
         nodes, lineage = self._nodes, self._nodes.lineage(selected)
 
@@ -150,7 +149,7 @@ class Overview:
         shown = dict.fromkeys([*exact, *riskiest(found)])
         return {"rows": [row(at, 0) for at in shown], "found": len(found)}
 
-    def _values(self, assessment: Assessment, measure: str, among: slice) -> Floats:
+    def _values(self, assessment: Assessment, measure: Measure, among: slice) -> Floats:
         """What is coloured. A loss is taken a structure, so that the levels share one scale."""
         values: Floats = getattr(assessment, measure)[among]
         return values if measure == MEASURES[0] else values / self._nodes.structures[among]

@@ -21,6 +21,7 @@ from risknb.widgets.base import Changes, Input, Result, State, Widget
 from risknb.widgets.base.sources import sources_of
 from risknb.widgets.hierarchy_browser import details, overview
 from risknb.widgets.hierarchy_browser.entries import ByNode
+from risknb.widgets.hierarchy_browser.parts import Parts
 
 
 class HierarchyBrowser(Widget):
@@ -54,7 +55,7 @@ class HierarchyBrowser(Widget):
         FrozenMap(), entries=lambda browser: ByNode(browser._inventory)
     )
     selected: Input[Path] = Input((), lasting=False)
-    colour_by: Input[str] = Input(
+    colour_by: Input[overview.Measure] = Input(
         overview.MEASURES[0],
         check=lambda measure: as_choice(measure, "measure", overview.MEASURES),
         lasting=False,
@@ -140,7 +141,7 @@ class HierarchyBrowser(Widget):
         changed = {**self.observations, path: observations}
         return {"observations": {key: each for key, each in changed.items() if each != []}}
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         assessment, node = self._outcome, self._nodes.position(self.selected)
         view, is_part = assessment[node], len(self.selected) >= STRUCTURE
         groups = count(len(self._nodes.at_level(GROUP)), "group")

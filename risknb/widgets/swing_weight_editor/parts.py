@@ -2,20 +2,13 @@
 
 from typing import TypedDict
 
+from risknb.widgets.base.later import LaterPart
 from risknb.widgets.meanings_picture import ColumnMeaning
 from risknb.widgets.swing_weight_editor.column_pictures import Column, Topic
 from risknb.widgets.swing_weight_editor.function_picture import CurveFunction, StatesFunction
 from risknb.widgets.swing_weight_editor.ranking_picture import Ranking, Why
 from risknb.widgets.swing_weight_editor.tree_picture import Tree
 from risknb.widgets.swing_weight_editor.workshop_pictures import Analysis, WorkshopPicture
-
-
-class LaterPart[Value](TypedDict):
-    """A part that is drawn in the background. The old value stays until the new one is ready."""
-
-    value: Value | None
-    error: str | None
-    stale: bool
 
 
 class About(TypedDict):

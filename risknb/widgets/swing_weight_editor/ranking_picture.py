@@ -104,8 +104,8 @@ class Listing:
     """The assets, or the clusters, of some standings."""
 
     standings: Standings
-    level: str
-    view: str = "all"
+    level: Level
+    view: View = "all"
     funding: Funding | None = None
     is_funding_stale: bool = False
 
@@ -144,7 +144,7 @@ class Listing:
         """How far down the list a row is."""
         return int(np.argmax(self.scores.order == row))
 
-    def window(self, places: Integers, split: str) -> Ranking:
+    def window(self, places: Integers, split: Split) -> Ranking:
         """Some consecutive rows of the list, each with its total split into parts."""
         scores, clusters = self.scores, self.standings.clusters
         start, rows = int(places[0]), self.order[places]
@@ -172,13 +172,13 @@ class Listing:
             tags = columns.keys() & {"must", "funded"}
             name_length = self.standings.scope.names.usual_length + _TAG * len(tags)
         return {
-            "level": cast(Level, self.level),
+            "level": self.level,
             "size": len(self.order),
             "view": self.view if self.view in self.views else "all",
             "views": [(name, int(np.count_nonzero(rows))) for name, rows in self.views.items()],
             "ranked": len(scores.total),
             "start": start,
-            "split": cast(Split, split),
+            "split": split,
             "nameLength": name_length,
             "legend": [each.name for each in scores.attributes]
             if split == "attribute"

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,8 @@ from risknb.widgets.meanings_picture import Corrections, checked_meanings
 from risknb.widgets.swing_weight_editor.entries import ModelEntries
 from risknb.widgets.swing_weight_editor.function_picture import draw_function
 from risknb.widgets.swing_weight_editor.model_gestures import ModelGestures
-from risknb.widgets.swing_weight_editor.ranking_picture import VIEWS, Listing
+from risknb.widgets.swing_weight_editor.parts import Parts
+from risknb.widgets.swing_weight_editor.ranking_picture import VIEWS, Level, Listing, Split, View
 from risknb.widgets.swing_weight_editor.scope import Alternatives, Inventory, Scope
 from risknb.widgets.swing_weight_editor.standings import Standings
 from risknb.widgets.swing_weight_editor.tree_picture import draw_tree
@@ -103,8 +104,8 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
     top: Input[int | None] = Input(check=lambda top: as_whole(top, "top", 1))
     meanings: Input[Corrections] = Input(FrozenMap())
     selected: Input[Hashable] = Input(check=plain, lasting=False)
-    level: Input[str] = Input("assets", lasting=False)
-    view: Input[str] = Input(
+    level: Input[Level] = Input("assets", lasting=False)
+    view: Input[View] = Input(
         "all", check=lambda view: as_choice(view, "view", VIEWS), lasting=False
     )
 
@@ -133,7 +134,8 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         self._inventory_for = functools.lru_cache(2)(self._new_inventory)
         self._scope_for = functools.lru_cache(2)(Scope)
         self._draw_function = functools.lru_cache(1)(draw_function)
-        self._window, self._split, self._selected_cluster = ListWindow(), "attribute", -1
+        self._window, self._selected_cluster = ListWindow(), -1
+        self._split: Split = "attribute"
         inputs: dict[str, Any] = {"model": model, "top": top, "selected": selected}
         inputs |= {"where": where, "meanings": meanings, "restores": restores}
         inputs |= {"rules": rules, "cost": cost, "budget": budget, "ballots": ballots}
@@ -209,7 +211,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
                 self._window.reveal(order, row)
 
     def _listing(self, frozen: bool) -> Listing:
-        return Listing(self._standings, self.level, self.view, self._funding_for_list(frozen)[0])
+        return Listing(self._standings, self.level, self.view, *self._funding_for_list(frozen))
 
     @property
     def _selected_row(self) -> int:
@@ -221,7 +223,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
         self._window.start = as_whole(start, "The first row", 0)
 
     def _on_split(self, by: str) -> None:
-        self._split = as_choice(by, "split", ["attribute", "scenario"])
+        self._split = cast(Split, as_choice(by, "split", ["attribute", "scenario"]))
 
     def _on_select(self, row: int | None) -> Changes | None:
         if self.level == "assets":
@@ -244,9 +246,9 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
     def _on_export(self, ending: str) -> None:
         self._download(f"ranking{ending}", sheet_bytes(self._sheets(), ending))
 
-    def _draw(self, frozen: bool) -> dict[str, Any]:
+    def _draw(self, frozen: bool) -> Parts:
         scope, first = self._scope, self._initial["model"]
-        parts: dict[str, Any] = {
+        parts: Parts = {
             "about": {
                 "summary": scope.summary,
                 "hasClusters": scope.groups is not None,
@@ -257,20 +259,25 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
             "candidates": scope.inventory.candidates,
             "columns": scope.inventory.columns,
             "meanings": scope.inventory.meanings,
-            **dict.fromkeys(
-                ["tree", "ranking", "why", "function", "workshop", "analysis", "reach"]
-            ),
+            "tree": None,
+            "ranking": None,
+            "why": None,
+            "function": None,
+            "workshop": None,
+            "analysis": None,
+            "reach": None,
         }
         if standings := self._outcome:
-            funding, is_funding_stale = self._funding_for_list(frozen)
-            listed = Listing(standings, self.level, self.view, funding)
+            listed = self._listing(frozen)
             places = self._window.places(len(listed.order), frozen)
             parts["tree"] = draw_tree(standings)
             parts["ranking"] = listed.window(places, self._split)
-            parts["ranking"]["isFundingStale"] = is_funding_stale
             if (row := self._selected_row) >= 0:
                 parts["why"] = listed.why(row)
-            parts |= self._draw_workshop(row if self.level == "assets" else -1, frozen)
+            parts["workshop"] = self._draw_workshop(frozen)
+            parts["analysis"] = self._draw_analysis(frozen)
+            if row >= 0 and self.level == "assets":
+                parts["reach"] = self._draw_reach(row, frozen)
             if (at := self._open_column) is not None:
                 opened = [a for a in standings.assets.attributes if a.column == self._column(at)]
                 parts["function"] = self._draw_function(opened[0], scope) if opened else None

@@ -12,7 +12,6 @@ from risknb.core.progress import Progress
 from risknb.core.wording import count
 from risknb.mcda.budget import Repairs
 from risknb.mcda.reaching import smallest_change
-from risknb.mcda.rules import Rule
 from risknb.mcda.stability import stability
 from risknb.widgets.row_names import RowNames
 from risknb.widgets.swing_weight_editor.standings import Standings
@@ -22,6 +21,7 @@ SURE = 0.95
 _MOST_ROWS, _CURVE_POINTS = 150, 300
 
 type Tab = Literal["stability", "uncertainty", "stakeholders", "rules", "budget"]
+type Trust = float | Literal["order", "any"]
 type Analysis = (
     StabilityPicture | UncertaintyPicture | StakeholdersPicture | RulesPicture | BudgetPicture
 )
@@ -46,7 +46,7 @@ class WorkshopPicture(TypedDict):
 
     tab: Tab | None
     top: int
-    uncertainty: float | Literal["order", "any"]
+    uncertainty: Trust
     revealed: bool
     ballots: list[Voter]
     sealed: int
@@ -259,11 +259,12 @@ class RulesPicture(TypedDict):
     rows: list[AssetRank]
 
 
-def draw_rules(standings: Standings, rules: tuple[Rule, ...], names: RowNames) -> RulesPicture:
+def draw_rules(workshop: Workshop, names: RowNames, _: Progress) -> RulesPicture:
     """What each rule catches, and the assets that only a rule keeps on the list."""
+    standings = workshop.standings
     scores, table = standings.assets, standings.assets.table
     lines = []
-    for rule in rules:
+    for rule in workshop.rules:
         met = rule.matches(standings.scope.inventory.table)[table.index].to_numpy()
         gaps = int(table[column_named(table, rule.column)].isna().sum())
         outside = np.count_nonzero(met & (scores.ranks > standings.top))

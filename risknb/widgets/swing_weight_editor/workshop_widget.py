@@ -1,6 +1,6 @@
 """The editor's workshop: its inputs, results and gestures."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,9 @@ from risknb.mcda.reaching import smallest_change
 from risknb.mcda.rules import Rule, as_rules
 from risknb.mcda.stability import stability as find_stability
 from risknb.widgets.base import Changes, Input, Members, Named, Result, State, Widget
+from risknb.widgets.base.later import LaterPart
 from risknb.widgets.base.notebook import notebook
+from risknb.widgets.row_names import RowNames
 from risknb.widgets.swing_weight_editor import workshop_pictures as pictures
 from risknb.widgets.swing_weight_editor.ballot_box import as_ballots, filled_in, on_show, uploaded
 from risknb.widgets.swing_weight_editor.scope import Scope
@@ -31,12 +33,14 @@ from risknb.widgets.swing_weight_editor.workshop import SEED, Workshop
 RANKED_BY = ("model", "meanings", "where")
 """The inputs that every result follows."""
 
+type _DrawTab = Callable[[Workshop, RowNames, Progress], pictures.Analysis | None]
+
 # Each tab's picture, and the inputs that it needs besides the model and the top.
-_TABS: dict[str, tuple[Any, tuple[str, ...]]] = {
+_TABS: dict[str, tuple[_DrawTab, tuple[str, ...]]] = {
     "stability": (pictures.draw_stability, ()),
     "uncertainty": (pictures.draw_uncertainty, ("uncertainty",)),
     "stakeholders": (pictures.draw_stakeholders, ("ballots", "revealed", "sealed")),
-    "rules": (None, ("rules",)),
+    "rules": (pictures.draw_rules, ("rules",)),
     "budget": (pictures.draw_budget, ("rules", "cost", "budget", "restores")),
 }
 
@@ -58,8 +62,8 @@ class WorkshopWidget(Widget):
     sealed: Input[tuple[str, ...]] = Input(
         (), check=lambda names: tuple(names_in(names)), entries=Members(), public=lambda _: ()
     )
-    uncertainty: Input[float | str] = Input(0.25, check=as_uncertainty)
-    workshop: Input[str | None] = Input(
+    uncertainty: Input[pictures.Trust] = Input(0.25, check=as_uncertainty)
+    workshop: Input[pictures.Tab | None] = Input(
         check=lambda tab: as_choice(tab, "workshop tab", _TABS), lasting=False
     )
 
@@ -121,7 +125,7 @@ class WorkshopWidget(Widget):
             return workshop.funding and workshop.funding.settled()
 
         found = self._later("funding", self._key_of(_TABS["budget"][1]), fund, frozen)
-        funding: Funding | None = found["value"]
+        funding = found["value"]
         is_of_these = funding is not None and funding.scores.table is self._standings.scope.table
         return (funding, found["stale"]) if is_of_these else (None, False)
 
@@ -145,48 +149,41 @@ class WorkshopWidget(Widget):
     def _sheets(self) -> dict[str, pd.DataFrame]:
         return sheets_of(self._workshop, with_chances="uncertainty" in self._laters)
 
-    def _draw_workshop(self, selected_row: int, frozen: bool) -> dict[str, Any]:
-        standings, tab, cost = self._standings, self.workshop, self.cost
-        inventory = standings.scope.inventory
-        parts: dict[str, Any] = {
-            "workshop": {
-                "tab": tab,
-                "top": standings.top,
-                "uncertainty": self.uncertainty,
-                "revealed": self.revealed,
-                "sealed": 0 if frozen else len(self.ballots) - len(on_show(self._state)),
-                "ballots": [
-                    (each.name, tab != "stakeholders" or each.fits(standings.model))
-                    for each in self.ballots
-                    if not frozen or each in on_show(self._state)
-                ],
-                "rules": len(self.rules),
-                "cost": cost
-                and (
-                    None if cost.column is None else inventory.position_of(cost.column),
-                    cost.unit_cost,
-                ),
-                "budget": self.budget,
-            }
+    def _draw_workshop(self, frozen: bool) -> pictures.WorkshopPicture:
+        standings, tab, cost = self._standings, self.workshop, None
+        if self.cost:
+            column, inventory = self.cost.column, standings.scope.inventory
+            position = None if column is None else inventory.position_of(column)
+            cost = pictures.CostPicture(position, self.cost.unit_cost)
+        return {
+            "tab": tab,
+            "top": standings.top,
+            "uncertainty": self.uncertainty,
+            "revealed": self.revealed,
+            "sealed": 0 if frozen else len(self.ballots) - len(on_show(self._state)),
+            "ballots": [
+                pictures.Voter(each.name, tab != "stakeholders" or each.fits(standings.model))
+                for each in self.ballots
+                if not frozen or each in on_show(self._state)
+            ],
+            "rules": len(self.rules),
+            "cost": cost,
+            "budget": self.budget,
         }
-        if tab is None:
-            return parts
-        (draw, inputs), workshop, names = _TABS[tab], self._workshop, standings.scope.names
-        key = self._key_of(inputs)
-        work = (
-            partial(draw, workshop, names)
-            if draw
-            else lambda _: pictures.draw_rules(standings, workshop.rules, names)
-        )
-        parts["analysis"] = self._later(tab, key, work, frozen)
-        if (
-            tab == "stability"
-            and selected_row >= 0
-            and standings.assets.ranks[selected_row] > standings.top
-        ):
-            reach = partial(pictures.draw_reach, standings, selected_row)
-            parts["reach"] = self._later("reach", [*key, selected_row], reach, frozen)
-        return parts
+
+    def _draw_analysis(self, frozen: bool) -> LaterPart[pictures.Analysis] | None:
+        if self.workshop is None:
+            return None
+        draw, inputs = _TABS[self.workshop]
+        work = partial(draw, self._workshop, self._standings.scope.names)
+        return self._later(self.workshop, self._key_of(inputs), work, frozen)
+
+    def _draw_reach(self, row: int, frozen: bool) -> LaterPart[str] | None:
+        standings = self._standings
+        if self.workshop != "stability" or standings.assets.ranks[row] <= standings.top:
+            return None
+        work = partial(pictures.draw_reach, standings, row)
+        return self._later("reach", [*self._key_of(()), row], work, frozen)
 
     def _on_reach(self, row: int) -> Changes | None:
         now = self._standings
