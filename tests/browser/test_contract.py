@@ -3,14 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from scripts.driver import awaited
 from tests.browser.support import (
-    READ,
     expect_position,
     overflow,
     position,
     serious_findings,
     slider_in,
+    wait_until_still,
 )
 from tests.widgets.cases import HOSTILE
 
@@ -58,29 +57,27 @@ def test_an_error_shows_and_both_halves_keep_the_last_good_value(lab, case, view
         lab.run("patch.stop();")
 
 
-def test_a_slow_kernel_gets_no_backlog_and_the_handle_never_moves_back(lab, case, view):
-    lab.run(f"seen = []\nw.observe(lambda _: (seen.append(1), time.sleep(0.1)), '{case.input}')")
-    positions = awaited(
-        slider_in(view, case.slider),
-        f"""async (slider) => {{
-            const read = {READ}, positions = [];
-            for (let step = 0; step < 100; step++) {{
-                if (step < 60 && slider.tagName === "INPUT") {{
-                    slider.stepDown();
-                    slider.dispatchEvent(new Event("input", {{ bubbles: true }}));
-                }} else if (step < 60) {{
-                    slider.dispatchEvent(new KeyboardEvent("keydown", {{ key: "ArrowLeft" }}));
-                }}
-                await new Promise((next) => setTimeout(next, 5));
-                positions.push(read(slider));
-            }}
-            return positions;
-        }}""",
+def test_a_slow_kernel_gets_no_backlog_and_the_handle_never_moves_back(lab, case, view, tmp_path):
+    lab.run(
+        "import os\nseen = []\n"
+        "def hold(change):\n"
+        "    seen.append(change)\n"
+        f"    while len(os.listdir({str(tmp_path)!r})) < len(seen): time.sleep(0.02)\n"
+        f"w.observe(hold, '{case.input}')"
     )
-    assert positions == sorted(positions, reverse=True)
-    assert positions[0] - positions[-1] > 10
-    lab.until(f"{case.shown} == {positions[-1]}")
-    assert lab.value("len(seen)") < len(set(positions))
+    slider = slider_in(view, case.slider)
+    first, revision = position(slider), view.get_attribute("data-revision")
+    try:
+        for _ in range(12):
+            slider.press("ArrowLeft")
+        (tmp_path / "first").touch()  # Python answers the first of the twelve, and no other.
+        expect(view).not_to_have_attribute("data-revision", revision)
+        assert position(slider) == first - 12
+    finally:
+        for number in range(30):
+            (tmp_path / str(number)).touch()
+    wait_until_still(view)
+    assert lab.value(f"[{case.shown}, len(seen)]") == [first - 12, 2]
 
 
 def test_a_loop_of_12_000_assignments_ends_on_the_last(lab, case, view):

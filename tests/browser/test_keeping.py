@@ -75,6 +75,8 @@ def test_edits_outlive_the_kernel_the_page_and_the_server(lab, chrome, tmp_path)
         view.get_by_role("button", name="Code").click()
         assert f"rn.{case.name}(" in view.get_by_label("Python code").input_value()
     file = save(lab)
+    # The explorer and the editor have panels of meanings, which a snapshot cannot open.
+    assert file.read_text("utf-8").count(r"\"meanings\":{\"json\":\"null\"") == 2
 
     lab.visit(lab.page.url)
     lab.command("docmanager:open", path=file.name)

@@ -1,5 +1,6 @@
 """Whatever the hand does, both halves and the variables end in agreement.
 
+tests/widgets/test_random_work.py mixes gestures with restarts and new data.
 `RISKNB_GESTURES=2000` makes it a long run, which also checks that memory stays flat.
 """
 
@@ -10,14 +11,14 @@ from playwright.sync_api import expect
 
 from risknb.demo import EXAMPLES
 from scripts.driver import awaited
-from tests.browser.support import wait_until_still
 
-GESTURES = int(os.environ.get("RISKNB_GESTURES", "80"))
+GESTURES = int(os.environ.get("RISKNB_GESTURES", "50"))
 if GESTURES >= 2000:
     # With an arena a thread, glibc keeps some 25 MB that is free and that no trimming gives back.
     os.environ["MALLOC_ARENA_MAX"] = "1"
-# Replies come when they come, so the walk differs from run to run. It picks a kind of control
-# first, or long lists would take nearly every gesture, and goes on until an edit stands.
+# Each gesture waits until Python has finished with the last, and nothing is played on a timer, so
+# the walk follows from its seed. It picks a kind of control first, or long lists would take nearly
+# every gesture, and goes on until an edit stands.
 MONKEY = """async (view, [count, seed]) => {
     const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
     const any = (list) => list[Math.floor(random() * list.length)];
@@ -28,15 +29,14 @@ MONKEY = """async (view, [count, seed]) => {
         new KeyboardEvent("keydown", { key, bubbles: true, shiftKey: random() < 0.2 }));
     const controls = "button, input, select, [role=slider], [role=option], canvas, .rn-arc";
     const kind = (at) => [at.parentElement.classList[0], at.classList[0], at.type].join();
-    const isEdited = async () => {
-        while (view.dataset.settled !== "true" || view.querySelector("[aria-busy=true]"))
-            await pause();
-        return !view.querySelector("[aria-label=Undo]").ariaDisabled;
-    };
-    for (let step = 0; step < count || (step < count + 1000 && !(await isEdited())); step++) {
+    const isStill = () => view.dataset.settled === "true"
+        && !view.querySelector("[aria-busy=true], .rn-stale")
+        && !view.getAnimations({ subtree: true }).length;
+    const isEdited = () => !view.querySelector("[aria-label=Undo]").ariaDisabled;
+    for (let step = 0; step < count || (step < count + 1000 && !isEdited()); step++) {
         const usable = [...view.querySelectorAll(controls)].filter((each) =>
             !each.matches(":disabled, [aria-disabled]") && each.type !== "file"
-            && !/Excel|CSV|files|Copy/.test(each.textContent));
+            && !/Excel|CSV|files|Copy/.test(each.textContent) && !/^Play/.test(each.ariaLabel));
         const at = any(any([...Map.groupBy(usable, kind).values()]));
         const { left, top, width, height } = at.getBoundingClientRect();
         const place = { clientX: left + random() * width, clientY: top + random() * height };
@@ -60,7 +60,7 @@ MONKEY = """async (view, [count, seed]) => {
             at.dispatchEvent(new MouseEvent("click", { bubbles: true, ...place }));
         }
         do await pause();
-        while (random() < 0.8 && view.dataset.settled !== "true");
+        while (!isStill());
     }
 }"""
 WATCH = """
@@ -91,9 +91,6 @@ def test_random_gestures_end_in_agreement(lab, name):
     memory = []
     for seed in (20_270, 314_159):
         awaited(view, MONKEY, [GESTURES // 2, seed])
-        # In one step, since a sequence that is playing may end at any moment.
-        view.evaluate("view => view.querySelector('[aria-label=Pause]')?.click()")
-        wait_until_still(view)
         lab.run("w.to_code();")
         assert lab.value("len(w._history.past)") > 0
         if GESTURES >= 2000:

@@ -38,6 +38,7 @@ def test_it_reads_the_data_as_the_notebook_did(cells):
         ("", "table.sample(10)"),
         ("table = table.sample(10)", "table"),
         ("table.loc[table.index[0], 'basin'] = 7", "table"),
+        ("same = table\nsame['basin'] = 7", "table"),
         ("table.fillna(0, inplace=True)", "table"),
         ("def clean(rows): rows.pop('rake')\nclean(table)", "table"),
         ("for _ in range(2): table = table.iloc[1:]", "table"),

@@ -74,6 +74,17 @@ def test_an_edit_made_after_an_assignment_applies_again_when_the_cell_repeats_it
     assert len(cells["w"].set_aside) == 1
 
 
+def test_after_run_all_undo_takes_back_the_last_edit_and_not_a_repeated_assignment(cells, case):
+    assign = f"w.{case.input} = values[2]\nw.{case.input} = values[1]"
+    cells.run(assign, "assigns")
+    send(cells["w"], *case.gesture(0))
+    cells.restart()
+    widget = run_main(cells, case)
+    cells.run(assign, "assigns")
+    send(widget, "undo")
+    assert holds(cells, case, 1)
+
+
 def test_the_same_assignment_in_another_cell_is_a_new_one(cells, case):
     cells.run(f"w.{case.input} = values[1]")
     send(cells["w"], *case.gesture(0))
@@ -128,6 +139,17 @@ def test_an_edit_that_comes_back_as_the_argument_is_still_kept(cells, case):
     cells.run(case.setup)
     cells.run(code, "main")
     assert holds(cells, case, 1)
+
+
+def test_edits_go_on_after_the_widgets_code_is_pasted_into_its_cell(cells, case):
+    send(cells["w"], *case.gesture(0))
+    code = cells["w"].to_code()
+    cells.run(code, "main")
+    send(cells["w"], *case.gesture(1))
+    cells.restart()
+    cells.run(code, "main")
+    assert holds(cells, case, 1)
+    assert cells["w"].set_aside.empty
 
 
 def test_remember_keeps_edits_and_assignments_in_any_cell(cells, case, tmp_path):

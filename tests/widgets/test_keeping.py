@@ -72,7 +72,7 @@ def test_in_next_years_table_a_newer_finding_wins_visibly(cells):
     assert triage.plan.loc[worse, "reason"] == "known poor"
     assert triage.set_aside["reason"].tolist() == [
         f"{gone} is not in the table.",
-        f"The data is newer. It has {worse}: High.",
+        f"The data has changed, and now has {worse}: High.",
     ]
     with pytest.raises(rn.RisknbError, match="stays set aside"):
         triage.restore()
@@ -244,6 +244,20 @@ def test_events_that_are_edited_while_the_map_refits_show_at_once_and_are_kept(m
         go.set()
     assert states.transitions.shape == (2, 2)
     assert (states.events[0], len(states.events), len(refits)) == ((0.5, 1), 2, 1)
+
+
+def test_undo_during_a_refit_takes_back_the_event_that_was_added_after_it(monkeypatch):
+    table = rn.datasets.hidden_state_sequences(60)
+    states = rn.HiddenStateMap(rn.fragility.DependentHMM(3).fit(table), table)
+    go, refit = threading.Event(), HiddenStates.with_states
+    monkeypatch.setattr(HiddenStates, "with_states", lambda *given: go.wait() and refit(*given))
+    try:
+        send(states, "set", {"n_states": 2}, wait=False)
+        send(states, "add_event", wait=False)
+        send(states, "undo", wait=False)
+    finally:
+        go.set()
+    assert (states.transitions.shape, states.events) == ((2, 2), ())
 
 
 def test_a_script_with_an_editor_that_follows_an_explorer_exits():

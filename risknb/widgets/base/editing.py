@@ -94,7 +94,7 @@ class Editing(Machine):
             self._lasting(now.state), saved.edits, saved.aside + now.ledger.aside, saved.assignments
         )
         now = merger.resume(replace(now, ledger=ledger))
-        self._take(now, self._amend)
+        self._take(now, self._history.amend)
         # One undo goes back to the edits that a new argument has just overruled.
         overruled = {edit.gesture for edit in now.ledger.aside if not edit.waits}
         if overruled := overruled - {edit.gesture for edit in saved.aside}:
@@ -118,7 +118,7 @@ class Editing(Machine):
         state, outcome = self._computed(self._state, {name: value})
         self._start_from(self._arguments | {name}, self._initial | {name: state[name]})
         ledger = replace(self._ledger, given=self._ledger.given | {name: state[name]})
-        self._take(self._merger.resume(Merged(ledger, state, outcome), [name]), self._amend)
+        self._take(self._merger.resume(Merged(ledger, state, outcome), [name]), self._history.amend)
 
     # Changing.
 
@@ -145,7 +145,7 @@ class Editing(Machine):
             for name, value in given.items():
                 self._assigned[name] = self._assigned.get(name, [before[name]])[0], value
             ledger = replace(self._ledger, given=self._ledger.given | given)
-            self._record(Moment(ledger if given else self._ledger, state))
+            self._record(Moment(ledger if given else self._ledger, state, notebook.run))
             if notebook.run is None:
                 self._settle_assignments(None)
 
@@ -162,20 +162,25 @@ class Editing(Machine):
         ledger, repeated = self._ledger, set()
         for name, values in assigned.items():
             if run and (digests := self._digests(run, name, *values)):
-                if set(digests) & set(ledger.assignments.get((run.cell, name), ())):
+                last = ledger.assignments.get((run.cell, name), ())
+                if set(digests) & set(last):
                     repeated.add(name)
-                elif values[0] != values[1] or (run.cell, name) not in ledger.assignments:
-                    assignments = ledger.assignments | {(run.cell, name): digests}
-                    ledger = replace(ledger, assignments=assignments)
+                    continue
+                if last and values[0] == values[1]:  # It is not known what its text would change.
+                    digests = digests[0], last[1]
+                assignments = ledger.assignments | {(run.cell, name): digests}
+                ledger = replace(ledger, assignments=assignments)
         now = replace(self._now, ledger=ledger.no_longer_waiting(assigned.keys() - repeated))
+        if run and ledger.edits and repeated == set(assigned):
+            self._history.repeats.add(run)
         if repeated:  # An assignment may also have reset other inputs.
             now = self._merger.resume(now, None if repeated == set(assigned) else repeated)
-        now = replace(now, ledger=self._merger.after_assignment(now.ledger, now.state))
+        now = replace(now, ledger=self._merger.after_assignment(now.ledger, now.state, assigned))
         if now.state == self._state:
-            self._amend(Moment(now.ledger, self._state))
+            self._history.amend(Moment(now.ledger, self._state))
             return False
         with notebook.by_hand():
-            self._take(now, self._amend)
+            self._take(now, self._history.amend)
         return True
 
     def _digests(self, run: Run, name: str, before: Any, value: Any) -> tuple[str, ...]:
@@ -198,7 +203,9 @@ class Editing(Machine):
     def _restore(self, numbers: Collection[int]) -> None:
         numbers = self._listed(numbers)
         restored = self._merger.restore(self._now, numbers)
-        self._take(restored, self._record)
+        # It counts as a gesture, since it may reset other inputs.
+        ledger = self._merger.after_gesture(restored.ledger, self._state, restored.state)
+        self._take(replace(restored, ledger=ledger), self._record)
         if left := [edit for edit in restored.ledger.aside if edit.gesture in numbers]:
             raise InputError(f"“{left[0].words}” stays set aside. {left[0].reason}")
 
@@ -221,8 +228,11 @@ class Editing(Machine):
 
     def _step(self, back: bool, by_hand: bool) -> None:
         self._end_drag()
-        history = self._history
-        if self._job:
+        history, job = self._history, self._job
+        if back and by_hand:
+            history.forget_repeats()
+        # Work in hand is the last thing that the user did, unless an edit has gone ahead of it.
+        if job and (not back or self._undoable(job.start) == self._undoable(self._state)):
             self._cancel()
         elif back and history.past:
             self._return_to(history.past[-1], history.step_back, by_hand)
@@ -242,17 +252,19 @@ class Editing(Machine):
 
     def _return_to(self, moment: Moment, step: Callable[[Moment], None], by_hand: bool) -> None:
         def file(state: State) -> None:
+            # Going back does not change what each cell last assigned.
+            ledger = replace(moment.ledger, assignments=self._ledger.assignments)
             # A moment from the middle of a cell may still hold edits that the cell overruled.
-            is_open = bool(self._assigned)
-            ledger = (
-                moment.ledger if is_open else self._merger.after_assignment(moment.ledger, state)
-            )
-            step(Moment(ledger, state))
+            if not self._assigned:
+                ledger = self._merger.after_assignment(ledger, state, ())
+            step(Moment(ledger, state, moment.run))
 
         # A what-if only makes sense with the selection that it was made on.
         passing = self._undoable(moment.state).keys() - self._initial.keys()
         is_passing = any(moment.state[name] != self._state[name] for name in passing)
-        self._move(moment.state if is_passing else self._lasting(moment.state), file, by_hand)
+        target = moment.state if is_passing else self._lasting(moment.state)
+        in_hand = self._job.changes if self._job else {}
+        self._move({name: target[name] for name in target if name not in in_hand}, file, by_hand)
 
     # The ledger and the history.
 
@@ -278,9 +290,6 @@ class Editing(Machine):
         present = self._history.present
         is_same = self._undoable(moment.state) == self._undoable(present.state)
         if is_same and moment.ledger == present.ledger:
-            self._amend(moment)
+            self._history.amend(moment)
         else:
             self._history.record(moment)
-
-    def _amend(self, moment: Moment) -> None:
-        self._history.present = moment

@@ -28,6 +28,9 @@ class Edit:
     value: Any = ABSENT
     was: Any = ABSENT
     """What the argument or the data had there. If that changes, it overrules the edit."""
+    first_was: Any = ABSENT
+    """What it had when the entry was first edited. A bound variable can bring an edit back as the
+    argument, but only until the next restart, and then this is the argument again."""
     mark: Any = None
     """What `Entries.follow` needs to find the key in other data."""
     reason: str = ""

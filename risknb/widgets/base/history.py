@@ -1,9 +1,11 @@
 """Undo and redo."""
 
+import weakref
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from risknb.widgets.base.edits import Ledger, State
+from risknb.widgets.base.notebook import Run
 
 _STEPS = 200
 
@@ -14,6 +16,8 @@ class Moment:
 
     ledger: Ledger
     state: State
+    run: Run | None = None
+    """The run of a cell whose assignment led to it."""
 
 
 class History:
@@ -23,6 +27,17 @@ class History:
         self.present = present
         self.past: deque[Moment] = deque(maxlen=_STEPS)
         self.future: list[Moment] = []
+        self.repeats: weakref.WeakSet[Run] = weakref.WeakSet()
+        """The runs that only repeated a cell's assignments."""
+
+    def amend(self, moment: Moment) -> None:
+        """Change the present moment, and take no step."""
+        self.present = replace(moment, run=self.present.run)
+
+    def forget_repeats(self) -> None:
+        """Drop the latest steps if they are repeats, so that the user's own step is the last."""
+        while self.past and self.present.run in self.repeats:
+            self.present = replace(self.present, run=self.past.pop().run)
 
     def record(self, moment: Moment) -> None:
         """Take a step forward."""

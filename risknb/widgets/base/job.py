@@ -7,22 +7,24 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from risknb.core.progress import Progress
+from risknb.widgets.base.edits import State
 
 # One at a time: a cancelled job gives back its memory before the next one starts.
 _WORKER = ThreadPoolExecutor(max_workers=1, thread_name_prefix="risknb")
 
 
 class Job:
-    """The computation of a state after some `changes`. The work never takes the widgets' lock."""
+    """The computation of a state from a `start` and `changes`. It never takes the lock."""
 
     def __init__(
         self,
+        start: State,
         changes: Mapping[str, Any],
         work: Callable[[], Any],
         commit: Callable[[Any], None],
         progress: Progress,
     ) -> None:
-        self.changes, self.progress, self._commit = changes, progress, commit
+        self.start, self.changes, self.progress, self._commit = start, changes, progress, commit
         self._future = _WORKER.submit(work)
 
     def when_done(self, callback: Callable[[], None]) -> None:

@@ -15,7 +15,7 @@ from risknb.widgets.base.notebook import Run
 from risknb.widgets.base.parts import EditsPart
 from risknb.widgets.base.stores import RememberFile, Saved
 
-_OPEN: "weakref.WeakSet[Keeper]" = weakref.WeakSet()
+_OPEN: "weakref.WeakSet[RememberFile]" = weakref.WeakSet()
 
 
 class Keeper:
@@ -57,12 +57,11 @@ class Keeper:
         as_edits: Callable[[Mapping[str, Any]], Saved],
     ) -> Saved:
         """The edits in a `remember` file. They go before those that only the notebook has."""
-        others = [each._file for each in _OPEN if each._file]
-        file = RememberFile(path, self._kind, self._place_in_file(data, others), data)
+        file = RememberFile(path, self._kind, self._place_in_file(data), data)
         if in_notebook.file not in {None, file.path.name}:
             in_notebook = Saved()
         try:
-            taken = [each.place for each in others if each.path == file.path]
+            taken = [each.place for each in _OPEN if each.path == file.path]
             found = file.read(taken, may_copy=not in_notebook.edits)
             saved = as_edits(found) if isinstance(found, Mapping) else found
         except (RisknbError, TypeError, AttributeError) as error:
@@ -72,18 +71,18 @@ class Keeper:
             )
             return in_notebook
         self._file = file
-        _OPEN.add(self)
+        _OPEN.add(file)
         if saved is None:
             return in_notebook
         self._written = Ledger(FrozenMap())
         if saved.edits or saved.assigned:
             self._tell(f"Restored from {file.path.name}. Reset returns to the cell's own settings.")
-        return saved if in_notebook.file else _with_strays(saved, in_notebook, file.path.name)
+        return _with_strays(saved, in_notebook, file.path.name)
 
-    def _place_in_file(self, data: str, others: list[RememberFile]) -> str:
+    def _place_in_file(self, data: str) -> str:
         if self.place:
             return " ".join(self.place)
-        taken = {each.place for each in others}
+        taken = {each.place for each in _OPEN}
         places = (f"{self._kind} of {data} {number}" for number in range(1, len(taken) + 2))
         return next(place for place in places if place not in taken)
 
@@ -125,12 +124,13 @@ class Keeper:
 
     def stop(self) -> None:
         """Give up the place and the file."""
+        if self._file:
+            _OPEN.discard(self._file)
         self.place = self._file = None
-        _OPEN.discard(self)
 
 
 def _with_strays(saved: Saved, in_notebook: Saved, file: str) -> Saved:
-    """A file's edits, with those that never reached it set aside."""
+    """A file's edits, with those that only the notebook has set aside."""
     known = [(edit.entry, edit.value) for edit in (*saved.edits, *saved.aside)]
     first = Ledger(FrozenMap(), saved.edits, saved.aside).next_gesture
     strays = (

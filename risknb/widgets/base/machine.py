@@ -131,7 +131,8 @@ class Machine(traitlets.HasTraits):
             else:  # Gestures went ahead. The slow part is at hand by now.
                 self._move(changes, filing, by_hand=True)
 
-        job = self._job = Job(changes, lambda: self._compute(wanted, progress), commit, progress)
+        job = Job(start, changes, lambda: self._compute(wanted, progress), commit, progress)
+        self._job = job
         job.when_done(lambda: self._finish(job))
 
     def _recompute(self) -> None:

@@ -61,7 +61,7 @@ class Merger:
                 words = f"{name.replace('_', ' ').capitalize()}: {entries.describe(key, value)}"
                 words = textwrap.shorten(words[: 2 * _MOST_LETTERS], _MOST_LETTERS, placeholder="…")
                 was = self._source(name, key)
-                yield Edit(name, key, words, gesture, value, was, entries.mark(key))
+                yield Edit(name, key, words, gesture, value, was, was, entries.mark(key))
 
     def after_gesture(self, ledger: Ledger, before: State, after: State) -> Ledger:
         """The ledger with a gesture's edits. An entry that is back where it began has none."""
@@ -70,24 +70,31 @@ class Merger:
             return ledger
         edits, given = {edit.entry: edit for edit in ledger.edits}, self._split(ledger.given, made)
         for edit in made:
-            # A bound variable can bring an edit back as the argument, until the next restart.
-            was = edits.get(edit.entry, edit).was
+            first_was = edits.get(edit.entry, edit).first_was
             from_code = (each[edit.input].get(edit.key, ABSENT) for each in (given, self._first))
-            if was == edit.was and all(value == edit.value for value in from_code):
+            if first_was == edit.was and all(value == edit.value for value in from_code):
                 edits.pop(edit.entry, None)
             else:
-                edits[edit.entry] = replace(edit, was=was)
+                edits[edit.entry] = replace(edit, first_was=first_was)
         return replace(ledger, edits=tuple(edits.values()))
 
-    def after_assignment(self, ledger: Ledger, state: State) -> Ledger:
+    def after_assignment(self, ledger: Ledger, state: State, assigned: Collection[str]) -> Ledger:
         """The ledger without the edits that the code has changed."""
         entries = self._split(state, ledger.edits)
-        return ledger.overruling(
+        ledger = ledger.overruling(
             lambda edit: (
                 not self._entries[edit.input].holds(entries[edit.input], edit.key, edit.value)
             ),
             "An assignment in the code changed it.",
         )
+        # An edit may hold with another value, as a place does that has shifted.
+        edits = (
+            replace(edit, value=entries[edit.input].get(edit.key, ABSENT))
+            if edit.input in assigned
+            else edit
+            for edit in ledger.edits
+        )
+        return replace(ledger, edits=tuple(edits))
 
     def resume(self, now: Merged, inputs: Collection[str] | None = None) -> Merged:
         """Apply the ledger's edits, or those of some inputs, and any misfits that fit again."""
@@ -122,7 +129,8 @@ class Merger:
             if edit.reason:
                 aside.append(edit)
             else:
-                due.append(replace(edit, was=self._source(*edit.entry)))
+                source = self._source(*edit.entry)
+                due.append(replace(edit, was=source, first_was=source))
         return self._fit(replace(now, ledger=replace(now.ledger, aside=tuple(aside))), due)
 
     def _source(self, name: str, key: Any) -> Any:
@@ -134,13 +142,13 @@ class Merger:
     def _why_overruled(self, edit: Edit) -> str | None:
         name, key = edit.entry
         source = self._source(name, key)
-        if source in (edit.was, edit.value):
+        if source in (edit.was, edit.first_was, edit.value):
             return None
         if name in self._arguments and (source is ABSENT or key in self._first[name]):
             return f"The cell now gives another {name}=, which goes first."
         if source is ABSENT:
             return None
-        return f"The data is newer. It has {self._entries[name].describe(key, source)}."
+        return f"The data has changed, and now has {self._entries[name].describe(key, source)}."
 
     def _followed(self, edit: Edit, insist: bool) -> Edit:
         """The edit with the key that it has in this data, or set aside."""

@@ -73,9 +73,10 @@ class Screen:
             self.show_soon()
 
     def flush(self) -> None:
-        """Send an update that is waiting."""
-        if self._timer:
-            self.show()
+        """Send an update that is waiting, or let one finish that has begun."""
+        with LOCK:
+            if self._timer:
+                self.show()
 
     def cancel(self) -> None:
         """Drop an update that is waiting."""

@@ -127,6 +127,8 @@ class _Inliner(ast.NodeTransformer):
         for node in ast.walk(statement):
             if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) and _root(node) == name:
                 return True
+            if isinstance(node, ast.Assign) and ast.unparse(node.value) == name:
+                return True  # It may be changed under its other name.
             if isinstance(node, ast.Call) and self._may_change_in(node, name):
                 return True
         return False
@@ -155,14 +157,15 @@ def _statements_before(call: ast.Call, frame: Any) -> list[ast.stmt]:
 
 
 def _earlier_cells() -> Iterator[ast.stmt]:
-    shell = get_ipython()
-    cells = shell.history_manager.input_hist_parsed[:-1] if shell else []
-    for number, cell in enumerate(cells):
+    history = getattr(get_ipython(), "history_manager", None)
+    if history is None:
+        return
+    for number, cell in enumerate(history.input_hist_parsed[:-1]):
         try:
             statements = _parsed(cell)
         except SyntaxError:
             continue
-        if number in shell.history_manager.exceptions:  # It is not known how far it got.
+        if number in history.exceptions:  # It is not known how far it got.
             statements = [ast.If(ast.Constant(True), statements, [])]
         yield from statements
 
