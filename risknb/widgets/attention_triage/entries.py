@@ -1,5 +1,6 @@
 """The triage's inspections as entries: one a bridge."""
 
+from functools import cached_property
 from typing import Any
 
 from risknb.attention.classes import CLASSES
@@ -17,7 +18,11 @@ class Inspections(ByAsset):
         # A bridge with a new finding is still the same bridge.
         findings = [name for name in bridges if feature_of(name) == DEFECT]
         super().__init__(bridges.drop(columns=findings), triage.position, triage.label)
-        self._levels = triage.plan(0).ranking.levels
+        self._triage = triage
+
+    @cached_property
+    def _levels(self) -> Any:
+        return self._triage.plan(0).ranking.levels
 
     def in_data(self, key: Any) -> Any:
         """The table's own defect level."""

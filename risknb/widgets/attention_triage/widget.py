@@ -28,6 +28,12 @@ from risknb.widgets.dots import PointedAt
 from risknb.widgets.list_window import ListWindow
 
 
+def _as_what_if(changes: Any) -> FrozenMap[str, Any]:
+    if not isinstance(changes, Mapping):
+        raise InputError(f"what_if is {changes!r:.60}. Give a dict, such as {{'spans': 3}}.")
+    return FrozenMap((feature_named(name), value) for name, value in changes.items())
+
+
 class AttentionTriage(Widget):
     """Bridges in the order of their chance of the High class, with a line at your capacity.
 
@@ -63,14 +69,19 @@ class AttentionTriage(Widget):
     _title = "Attention triage"
     _outcome: tuple[Plan, WhatIf | None]
 
-    capacity: Input[int] = Input()
-    inspections: Input[Mapping[Hashable, str]] = Input(
-        entries=lambda triage: Inspections(triage._triage)
+    capacity: Input[int] = Input(
+        lambda self: math.ceil(len(self._table) / 10),
+        check=lambda capacity: as_whole(capacity, "capacity", 0),
     )
-    selected: Input[Hashable] = Input(lasting=False)
-    what_if: Input[Mapping[str, Any]] = Input(lasting=False, undoable=True)
-    sort_by: Input[str] = Input(lasting=False)
-    descending: Input[bool] = Input(lasting=False)
+    inspections: Input[Mapping[Hashable, str]] = Input(
+        FrozenMap(), entries=lambda self: Inspections(self._triage)
+    )
+    selected: Input[Hashable] = Input(check=plain, lasting=False)
+    what_if: Input[Mapping[str, Any]] = Input(
+        FrozenMap(), check=_as_what_if, lasting=False, undoable=True
+    )
+    sort_by: Input[str] = Input("rank", check=lambda name: feature_of(name) or name, lasting=False)
+    descending: Input[bool] = Input(False, check=bool, lasting=False)
 
     def __init__(
         self,
@@ -89,7 +100,6 @@ class AttentionTriage(Widget):
         self._pictures, self._window = Pictures(self._triage), ListWindow()
         self._pointed_at: PointedAt | None = None
         inputs = {"capacity": capacity, "inspections": inspections, "selected": selected}
-        inputs |= {"what_if": {}, "sort_by": "rank", "descending": False}
         super().__init__(sources, inputs, {}, remember)
 
     @Result.of("capacity", "inspections")
@@ -104,32 +114,24 @@ class AttentionTriage(Widget):
 
     def _combine(self, state: State, changes: Changes) -> State:
         if "selected" in changes and changes["selected"] is not state["selected"]:
-            state |= {"what_if": {}}
+            state |= {"what_if": FrozenMap()}
         return state | changes
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Any]:
-        capacity, selected, changes = (
-            wanted["capacity"],
-            plain(wanted["selected"]),
-            wanted["what_if"],
-        )
-        capacity = math.ceil(len(self._table) / 10) if capacity is None else capacity
-        plan = self._triage.plan(as_whole(capacity, "capacity", 0), wanted["inspections"])
+        selected, changes = wanted["selected"], wanted["what_if"]
+        plan = self._triage.plan(wanted["capacity"], wanted["inspections"])
         if selected is None and changes:
             raise InputError("A what-if is about one bridge. Select it first.")
         answer = (
             None if selected is None else self._triage.what_if(selected, changes, plan.inspections)
         )
-        sort_by = feature_of(wanted["sort_by"]) or wanted["sort_by"]
-        state = {
+        checked = {
             "capacity": plan.capacity,
             "inspections": plan.inspections,
             "selected": answer and answer.bridge,
-            "what_if": FrozenMap({feature_named(name): changes[name] for name in changes or {}}),
-            "sort_by": as_choice(sort_by, "column to sort by", self._pictures.sortings),
-            "descending": bool(wanted["descending"]),
+            "sort_by": as_choice(wanted["sort_by"], "column to sort by", self._pictures.sortings),
         }
-        return FrozenMap(state), (plan, answer)
+        return wanted | checked, (plan, answer)
 
     def _committed(self, attributes: set[str]) -> None:
         super()._committed(attributes)

@@ -39,6 +39,11 @@ class _IfPossible(int):
     """A k to keep when the columns change, unless they leave too few distinct rows for it."""
 
 
+def _as_clusters(selected: Any) -> tuple[int, ...]:
+    clusters = selected if isinstance(selected, Iterable) else [selected]
+    return tuple(sorted({as_whole(cluster, "A selected cluster", 0) for cluster in clusters}))
+
+
 class ClusterExplorer(Widget):
     """k-medoids clusters of a table: the silhouette curve, a map, and each cluster's profile.
 
@@ -78,13 +83,13 @@ class ClusterExplorer(Widget):
     _live_only = ("meanings",)
     _outcome: Analysis
 
-    k: Input[int] = Input()
+    k: Input[int] = Input(check=lambda k: _checked_k(k, "k"))
     columns: Input[Mapping[Hashable, float]] = Input()
-    meanings: Input[Corrections] = Input()
+    meanings: Input[Corrections] = Input(FrozenMap())
     selected: Input[tuple[int, ...]] = Input(
-        entries=lambda explorer: SelectedClusters(explorer._outcome, explorer.k)
+        (), check=_as_clusters, entries=lambda self: SelectedClusters(self._outcome, self.k)
     )
-    map_by: Input[MapBy] = Input(lasting=False)
+    map_by: Input[MapBy] = Input("similarity", lasting=False)
 
     def __init__(
         self,
@@ -129,7 +134,6 @@ class ClusterExplorer(Widget):
             "columns": None if columns is None else weights,
             "meanings": stated,
             "selected": selected,
-            "map_by": "similarity",
         }
         given = dict(zip(_DEFAULTS, (max_k, *self._method), strict=True))
         options = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
@@ -172,8 +176,7 @@ class ClusterExplorer(Widget):
         is_new_distance = after.treatments(columns) != before.treatments(state["columns"])
         if is_new_distance and "k" not in changes and state["k"] is not None:
             wanted |= {"k": _IfPossible(state["k"])}
-        k = None if wanted["k"] is None else _checked_k(wanted["k"], "k")
-        if "selected" not in changes and (is_new_distance or k != state["k"]):
+        if "selected" not in changes and (is_new_distance or wanted["k"] != state["k"]):
             wanted |= {"selected": ()}  # The numbers would stand for other clusters now.
         if "map_by" not in changes and not after.location:
             wanted |= {"map_by": "similarity"}
@@ -183,7 +186,7 @@ class ClusterExplorer(Widget):
         return self._kept_analysis(wanted) is None
 
     def _compute(self, wanted: State, progress: Progress) -> tuple[State, Analysis]:
-        k = None if wanted["k"] is None else _checked_k(wanted["k"], "k")
+        k = None if wanted["k"] is None else int(wanted["k"])
         if wanted["columns"] is None:
             wanted |= {"columns": self._checked_columns(None, wanted["meanings"])}
         reading = self._read(wanted["meanings"])
@@ -307,12 +310,9 @@ def _checked_k(k: Any, name: str) -> int:
     return whole
 
 
-def _checked_selection(selected: Any, k: int) -> tuple[int, ...]:
-    if not isinstance(selected, Iterable):
-        selected = () if selected is None else (selected,)
-    clusters = sorted({as_whole(cluster, "A selected cluster", 0) for cluster in selected})
+def _checked_selection(clusters: tuple[int, ...], k: int) -> tuple[int, ...]:
     if clusters and clusters[-1] >= k:
         raise InputError(
             f"There is no cluster {clusters[-1]}. They are numbered from 0 to {k - 1}."
         )
-    return tuple(clusters)
+    return clusters

@@ -67,10 +67,10 @@ class EvidencePanel(Widget, Gestures):
 
     evidence: Input[Mapping[Hashable, Any]] = Input(FrozenMap())
     targets: Input[tuple[Hashable, ...]] = Input(
-        lambda panel: panel._default_targets, check=names_in, entries=Members()
+        lambda self: self._default_targets, check=names_in, entries=Members()
     )
     arcs: Input[Arcs] = Input(
-        lambda panel: panel._given.network.arcs,
+        lambda self: self._given.network.arcs,
         entries=Members(lambda arc: f"{arc[0]} → {arc[1]}"),
     )
     cases: Input[Mapping[str, Mapping[Hashable, Any]]] = Input(FrozenMap(), check=_as_cases)

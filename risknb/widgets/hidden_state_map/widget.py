@@ -75,10 +75,10 @@ class HiddenStateMap(Widget):
 
     intensity: Input[float | None] = Input()
     n_states: Input[int] = Input(
-        lambda widget: widget._first.n_states, check=lambda size: as_whole(size, "n_states", 1)
+        lambda self: self._first.n_states, check=lambda size: as_whole(size, "n_states", 1)
     )
     selected: Input[tuple[Hashable, ...]] = Input(
-        (), entries=lambda widget: SelectedEvents(widget._first.points)
+        (), entries=lambda self: SelectedEvents(self._first.points)
     )
     events: Input[tuple[tuple[float | None, Any], ...]] = Input(
         (), check=_as_events, entries=Events()

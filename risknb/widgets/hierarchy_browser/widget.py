@@ -52,7 +52,7 @@ class HierarchyBrowser(Widget):
     _outcome: Assessment
 
     observations: Input[Mapping[Path, Hashable]] = Input(
-        FrozenMap(), entries=lambda browser: ByNode(browser._inventory)
+        FrozenMap(), entries=lambda self: ByNode(self._inventory)
     )
     selected: Input[Path] = Input((), lasting=False)
     colour_by: Input[overview.Measure] = Input(

@@ -99,7 +99,7 @@ class SwingWeightEditor(ModelGestures, WorkshopWidget):
     _outcome: Standings | None
 
     model: Input[ValueModel | None] = Input(
-        check=_as_model, entries=lambda editor: ModelEntries(editor._table)
+        check=_as_model, entries=lambda self: ModelEntries(self._table)
     )
     top: Input[int | None] = Input(check=lambda top: as_whole(top, "top", 1))
     meanings: Input[Corrections] = Input(FrozenMap())
