@@ -1,7 +1,6 @@
 """One offline, printable page of widgets, charts, tables and notes, with what lies behind them."""
 
 import datetime
-import hashlib
 import platform
 from html import escape
 from importlib import metadata, resources
@@ -18,7 +17,7 @@ from risknb.core.wording import count, show
 from risknb.io.files import PathLike, write_atomically
 from risknb.reporting.pictures import Picture, picture_html
 from risknb.reporting.text import caption_html, note_html
-from risknb.widgets.base import Widget, snapshot
+from risknb.widgets.base import Exhibit, Widget, snapshot
 
 _MOST_ROWS = 1000
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "numba")
@@ -50,9 +49,9 @@ def report(*items: Any, path: PathLike, title: str = "Report") -> Path:
     sections, records = [], []
     for item, caption in map(_with_caption, items):
         if isinstance(item, Widget):
-            with item._settled():  # No gesture may come between the picture and its record.
-                sections.append(_section(item, caption))
-                records.append(_record(item))
+            exhibit = item.exhibit()
+            sections.append(_section(exhibit, caption))
+            records.append(_record(exhibit))
         else:
             sections.append(_section(item, caption))
     made = datetime.datetime.now().astimezone().isoformat(" ", "minutes")
@@ -94,8 +93,8 @@ def _section(item: Any, caption: str) -> str:
 def _content(item: Any) -> str:
     if isinstance(item, str | Markdown):
         return note_html(item if isinstance(item, str) else item.data)
-    if isinstance(item, Widget):
-        return item._snapshot()
+    if isinstance(item, Exhibit):
+        return item.html
     if isinstance(item, pd.DataFrame | pd.Series):
         return _table(pd.DataFrame(item))
     if not type(item).__module__.startswith("risknb."):
@@ -120,14 +119,9 @@ def _table(table: pd.DataFrame) -> str:
     return f'<div class="rn-rows">{rows}</div><p class="aside">{aside}</p>'
 
 
-def _record(widget: Widget) -> str:
-    facts = {"data": ", ".join(filter(None, [widget._size(), widget._origin()]))}
-    if hasattr(widget, "_table"):
-        facts["its SHA-256, as CSV"] = hashlib.sha256(
-            widget._table.to_csv(lineterminator="\n").encode()
-        ).hexdigest()
-    facts |= {name: str(value) for name, value in widget._settings().items() if value is not None}
-    return f"<h3>{escape(widget._title)}</h3>{_facts(facts)}<pre>{escape(widget.to_code())}</pre>"
+def _record(exhibit: Exhibit) -> str:
+    title, code = escape(exhibit.title), escape(exhibit.code)
+    return f"<h3>{title}</h3>{_facts(exhibit.facts)}<pre>{code}</pre>"
 
 
 def _facts(facts: dict[str, str]) -> str:

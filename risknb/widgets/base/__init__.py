@@ -9,7 +9,7 @@ from risknb.widgets.base.edits import State
 from risknb.widgets.base.entries import ABSENT, WHOLE, Entries, Members, Named
 from risknb.widgets.base.machine import Changes
 from risknb.widgets.base.traits import Input, Result
-from risknb.widgets.base.widget import Widget
+from risknb.widgets.base.widget import Exhibit, Widget
 
 __all__ = [
     "ABSENT",
@@ -18,6 +18,7 @@ __all__ = [
     "ByAsset",
     "Changes",
     "Entries",
+    "Exhibit",
     "Input",
     "Members",
     "Named",

@@ -39,27 +39,32 @@ class Blueprint:
     leader: "Blueprint | None"
     """The widget that is its first argument, if one is."""
 
+    def all_sources(self) -> list[Source]:
+        """The widget's data arguments, and its leader's."""
+        return [*self.sources.values(), *(self.leader.all_sources() if self.leader else [])]
+
     def code(self) -> str:
         """The lines that build the widget, in this notebook or in a new one."""
         writer, lines = Writer(), list[str]()
-        call = self._call(writer, lines)
+        call = self.constructor(writer, lines)
         lines.append(f"{self.variable} = {call}")
         lines.append(
             writer.call(f"{self.variable}.bind", [], self.bound) if self.bound else self.variable
         )
         return "\n".join([writer.imports(), "", *lines, ""])
 
-    def _call(self, writer: "Writer", lines: list[str]) -> str:
+    def constructor(self, writer: "Writer", lines: list[str]) -> str:
         """The constructor's call. What has to come before it is added to the lines."""
         (name, source), *more = self.sources.items()
         if self.leader:
-            first, call = Expression(self.leader.variable), self.leader._call(writer, lines)
+            first, call = Expression(self.leader.variable), self.leader.constructor(writer, lines)
             known = f'globals().get("{first.text}") or ' if source.variable else ""
             lines.append(f"{first.text} = {known}{call}")
         else:
             first = _data(name, source, writer, lines)
         data = {name: _data(name, source, writer, lines) for name, source in more}
-        lines += [f"# The {name} that are not yet revealed are left out." for name in self.withheld]
+        if self.withheld:
+            lines.append(f"# What is not yet revealed is left out of: {', '.join(self.withheld)}.")
         return writer.call(f"rn.{self.kind}", [first], {**data, **self.options})
 
 

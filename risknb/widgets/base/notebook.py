@@ -1,10 +1,10 @@
 """The notebook around the widgets: its variables, its cells, and which widgets are open."""
 
 import hashlib
-import sys
+import inspect
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,16 +13,6 @@ from IPython.core.getipython import get_ipython
 
 LOCK = threading.RLock()
 """Held for every change to any widget. One lock for all, since widgets change each other."""
-
-
-@dataclass(frozen=True)
-class Resident:
-    """What the notebook calls when a cell ends, for one widget."""
-
-    settle: Callable[[], None]
-    """Takes up what the cell did, while it still counts as running."""
-    publish: Callable[[], None]
-    """Shows the outcome, once every widget has settled."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +37,7 @@ class Notebook:
     """Follows IPython's cells for as long as a widget is open."""
 
     def __init__(self) -> None:
-        self._residents: dict[Any, Resident] = {}
+        self._widgets: list[Any] = []
         self._shell: Any = None
         self._runs: list[Run] = []
         self._gestures = 0
@@ -55,11 +45,11 @@ class Notebook:
     @property
     def widgets(self) -> list[Any]:
         """The open widgets, the oldest first."""
-        return list(self._residents)
+        return list(self._widgets)
 
     @property
     def is_by_hand(self) -> bool:
-        """Whether what happens now follows from a gesture. Only ask while holding the lock."""
+        """Whether what happens now follows from a gesture, so that there is no cell to warn in."""
         return self._gestures > 0
 
     @property
@@ -83,16 +73,16 @@ class Notebook:
             finally:
                 self._gestures -= 1
 
-    def enter(self, widget: object, resident: Resident) -> None:
-        """Tell a widget about every cell's end from now on."""
+    def enter(self, widget: object) -> None:
+        """Tell a widget's `resident` about every cell's end from now on."""
         if (shell := get_ipython()) is not self._shell:
             self._attach(shell)
-        self._residents[widget] = resident
+        self._widgets.append(widget)
 
     def leave(self, widget: object) -> None:
         """Forget a widget, and IPython too if that was the last."""
-        del self._residents[widget]
-        if not self._residents:
+        self._widgets.remove(widget)
+        if not self._widgets:
             self._attach(None)
 
     def _attach(self, shell: Any) -> None:
@@ -118,22 +108,20 @@ class Notebook:
             try:
                 if len(self._runs) <= 1:  # Magics such as %%capture run a cell within a cell.
                     for widget in self.widgets[::-1]:  # The newest first, as it retires the old.
-                        if resident := self._residents.get(widget):
-                            resident.settle()
+                        if widget in self._widgets:
+                            widget.resident.settle()
             finally:
                 del self._runs[-1:]
             if not self._runs:
-                for resident in list(self._residents.values()):
-                    resident.publish()
+                for widget in self.widgets:
+                    widget.resident.publish()
 
 
 def _edits_sent_to(shell: Any) -> Mapping[str, str]:
     """JupyterLab sends a cell's metadata with the request to run it."""
     request = shell.get_parent() if hasattr(shell, "get_parent") else {}
-    match request:
-        case {"metadata": {"risknb": {**edits}}}:
-            return edits
-    return {}
+    edits = request.get("metadata", {}).get("risknb")
+    return edits if isinstance(edits, dict) else {}
 
 
 notebook = Notebook()
@@ -141,7 +129,7 @@ notebook = Notebook()
 
 def user_frame() -> Any:
     """The innermost frame of the user's own code."""
-    frame: Any = sys._getframe()
+    frame: Any = inspect.currentframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("risknb."):
         frame = frame.f_back
     return frame

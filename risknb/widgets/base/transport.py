@@ -84,7 +84,7 @@ class Transport(anywidget.AnyWidget, Editing):
         self._esm, self._css = (snapshot.bundle(f"{self._name}.{end}") for end in ("js", "css"))
         self._screen.show()
         super().__init__(model_id=self._id)
-        self.on_msg(Transport._receive)
+        self.on_msg(self._receive)
 
     def _disconnect(self) -> None:
         self._cancel()
@@ -93,7 +93,8 @@ class Transport(anywidget.AnyWidget, Editing):
             later.cancel()
         self.layout.close()
         super().close()
-        vars(self).pop("_repr_mimebundle_", None)  # ipywidgets blanks it; a snapshot still shows.
+        # ipywidgets blanks it, but a snapshot still shows.
+        self.__dict__.pop("_repr_mimebundle_", None)
 
     # To the browser.
 
@@ -200,7 +201,7 @@ class Transport(anywidget.AnyWidget, Editing):
 
     # From the browser.
 
-    def _receive(self, message: Any, _buffers: object) -> None:
+    def _receive(self, _widget: object, message: Any, _buffers: object) -> None:
         if message == "table":
             threading.Thread(target=self._send_table, name="risknb-table", daemon=True).start()
             return

@@ -1,28 +1,22 @@
 """The base class of every widget: a state on screen, joined to the notebook around it."""
 
 import contextlib
+import hashlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sized
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from risknb.core.errors import InputError, RisknbError, unknown, warn
 from risknb.core.wording import count
 from risknb.io.files import PathLike, write_atomically
 from risknb.widgets.base import compiling, snapshot
 from risknb.widgets.base.code import Blueprint, variable_for
-from risknb.widgets.base.following import Following
 from risknb.widgets.base.keeper import Keeper
 from risknb.widgets.base.machine import Changes
-from risknb.widgets.base.notebook import (
-    LOCK,
-    Resident,
-    forget_output,
-    names_of,
-    namespace,
-    notebook,
-)
+from risknb.widgets.base.notebook import LOCK, forget_output, names_of, namespace, notebook
 from risknb.widgets.base.parts import NotebookParts
+from risknb.widgets.base.resident import Following, Resident
 from risknb.widgets.base.sources import Source
 from risknb.widgets.base.stores import Saved
 from risknb.widgets.base.transport import Transport
@@ -31,6 +25,15 @@ from risknb.widgets.base.variables import Variables, check_names, writer_of
 _REPEATED = "A cell repeated its assignment, so the changes that you made after it apply again."
 
 compiling.announce()
+
+
+class Exhibit(NamedTuple):
+    """A widget's snapshot, and the facts and the code behind it."""
+
+    title: str
+    html: str
+    facts: dict[str, str]
+    code: str
 
 
 class Widget(Transport):
@@ -55,14 +58,28 @@ class Widget(Transport):
         """
         self._sources, self._options = sources, options
         self._variables = Variables(self._inputs, self._value_of, self._assign, self._tell)
-        self._replaced: list[Widget] = []
         self._written_code: tuple[Blueprint | None, str] = (None, "")
         self._released: list[str] = []
         self._begin(inputs)
         with LOCK:
-            notebook.enter(self, Resident(self._settle_cell, self._publish_cell))
-            self._keeper = Keeper(type(self).__name__, notebook.run, self._tell)
-            self._place = self._keeper.place
+            notebook.enter(self)
+            run = None if notebook.is_under_a_cell else notebook.run
+            self._keeper = Keeper(type(self).__name__, run, self._tell)
+            place = self._keeper.place
+            self._replaced = [
+                old for old in notebook.widgets[:-1] if place and old.resident.place == place
+            ]
+            self.resident = Resident(
+                self._title,
+                place,
+                self._variables,
+                self._settle_cell,
+                self._publish_cell,
+                self._hand_over,
+                self._retire,
+                self._settled,
+                self._blueprint,
+            )
             try:
                 self._take_up_work(remember)
                 self._connect()
@@ -71,7 +88,7 @@ class Widget(Transport):
                 notebook.leave(self)
                 raise
             for old in self._replaced:
-                old._retire()
+                old.resident.retire()
 
     # What each widget supplies.
 
@@ -133,6 +150,16 @@ class Widget(Transport):
         with self._settled():
             return write_atomically(path, snapshot.page(self._title, self._snapshot()).encode())
 
+    def exhibit(self) -> Exhibit:
+        """The widget as a report holds it, all from one moment."""
+        with self._settled():
+            facts = {"data": ", ".join(filter(None, [self._size(), self._origin()]))}
+            if hasattr(self, "_table"):
+                text = self._table.to_csv(lineterminator="\n")
+                facts["its SHA-256, as CSV"] = hashlib.sha256(text.encode()).hexdigest()
+            facts |= {name: str(it) for name, it in self._settings().items() if it is not None}
+            return Exhibit(self._title, self._snapshot(), facts, self._code())
+
     def close(self) -> None:
         """Remove the views, and free the variables and hooks. Results stay readable."""
         if sys.is_finalizing() or self not in notebook.widgets:
@@ -144,8 +171,6 @@ class Widget(Transport):
                 self._following.stop()
             notebook.leave(self)
             self._disconnect()
-            for other in notebook.widgets:
-                other._check_leader()
 
     def __repr__(self) -> str:
         return f"{type(self).__name__} of {self._size()}"
@@ -154,9 +179,7 @@ class Widget(Transport):
 
     def _take_up_work(self, remember: PathLike | None) -> None:
         """Apply the edits of the widget that this cell made before, on this kernel or another."""
-        olds = [old for old in notebook.widgets[:-1] if self._place and old._place == self._place]
-        self._replaced = olds
-        saved = olds[-1]._hand_over() if olds else None
+        saved = self._replaced[-1].resident.hand_over() if self._replaced else None
         saved = saved or self._keeper.from_notebook()
         if remember is not None:
             data = ", ".join(source.written for source in self._sources.values())
@@ -167,10 +190,10 @@ class Widget(Transport):
             self._tell("edits", "Your changes were kept. Reset returns to the cell's own settings.")
 
     def _hand_over(self) -> Saved | None:
-        """The edits for the widget that replaces this one, unless the user has removed them."""
         with self._settled():
             self._end_drag()
             self._keep_in_step()
+            # Without a place, the user has removed the edits from the notebook.
             return self._keeper.left(self._ledger) if self._keeper.place else None
 
     def _on_leave(self) -> None:
@@ -199,10 +222,11 @@ class Widget(Transport):
     def _settle_cell(self) -> None:
         for old in [old for old in self._replaced if not names_of(old, namespace())]:
             self._replaced.remove(old)
-            self._variables.take_over(old._variables, self._place[0] if self._place else None)
+            self._variables.take_over(old.resident.variables, old.resident.place[0])
             old.close()
             forget_output(old)
-        self._check_leader()
+        if self._following:
+            self._following.check()
         self._released = self._variables.read()
         if self._assigned:
             with self._settled():
@@ -234,7 +258,7 @@ class Widget(Transport):
         held = namespace().get(name)
         if held is self:
             raise InputError(f"{name!r} holds the widget itself. Bind another name.")
-        for source in self._all_sources():
+        for source in self._blueprint().all_sources():
             is_part = attribute in self._results and name in source.names and held is not None
             if held is source.value or is_part:
                 raise InputError(
@@ -263,25 +287,12 @@ class Widget(Transport):
 
     def _follow(self, leader: "Widget", result: str, take: Callable[[Any], None]) -> None:
         """Have `take` called with each new value of another widget's result."""
-        self._following = Following(leader, result, take)
+        self._following = Following(leader, result, take, self._tell)
         self._screen.show()
-
-    def _check_leader(self) -> None:
-        if self._following and self._following.has_just_ended():
-            self._tell(
-                "following",
-                f"The {self._following.leader._title.lower()} that this follows was replaced or "
-                "closed. What you see comes from the old one; run this cell again to follow the "
-                "new one.",
-            )
-
-    def _all_sources(self) -> list[Source]:
-        leaders = self._following.leader._all_sources() if self._following else []
-        return [*self._sources.values(), *leaders]
 
     @contextlib.contextmanager
     def _settled(self) -> Iterator[None]:
-        with self._following.leader._settled() if self._following else LOCK, super()._settled():
+        with self._following.leader.settled() if self._following else LOCK, super()._settled():
             yield
 
     # Code.
@@ -295,10 +306,10 @@ class Widget(Transport):
         options, withheld = {}, []
         for name in self._initial:
             held = self._inputs[name]
-            value, default = held.public_part(self._state), held.default_for(self)
-            if value is not self._state[name] and value != self._state[name]:
+            value = held.public_part(self._state)
+            if value != self._state[name]:
                 withheld.append(name)
-            if value is not default and value not in ([(), {}] if default is None else [default]):
+            if value != held.default_for(self):
                 options[name] = value
         return Blueprint(
             variable_for(self, self._name),
@@ -307,5 +318,5 @@ class Widget(Transport):
             {**options, **self._options},
             withheld,
             {binding.attribute: name for name, binding in self._variables.bindings.items()},
-            self._following.leader._blueprint() if self._following else None,
+            self._following.leader.blueprint() if self._following else None,
         )
