@@ -7,6 +7,7 @@ from tests.widgets.cases import CASES
 @pytest.fixture(scope="session")
 def server(chrome):
     with jupyterlab(chrome=chrome) as lab:
+        lab.page.emulate_media(reduced_motion="reduce")  # No test aims at a page that is gliding.
         lab.open()
         yield lab
 

@@ -2,6 +2,7 @@ import { Button, Menu, Toggles, useDraft } from "../shared/controls";
 import { percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Stack } from "../shared/marks";
+import { useReveal } from "../shared/reveal";
 import { classColour } from "./classes";
 import type { Bridge, FieldPicture, Parts, Step } from "./parts";
 
@@ -26,7 +27,7 @@ export function Details({
     </div>
   );
   return (
-    <div class="rn-below rn-bridge">
+    <div ref={useReveal(id)} class="rn-below rn-bridge">
       <div class="rn-heading">
         <strong>{name}</strong>
         {beside && <span>{beside}</span>}

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { useLink } from "../shared/link";
 import { Meanings } from "../shared/Meanings";
+import { useReveal } from "../shared/reveal";
 import { Slider } from "../shared/Slider";
 import type { Parts } from "./parts";
 
@@ -10,6 +11,7 @@ type Panel = "Columns" | "Meanings";
 /** Which columns the distance uses, how much each weighs, and what each is taken to mean. */
 export function Columns({ columns, meanings }: Pick<Parts, "columns" | "meanings">) {
   const [open, setOpen] = useState<Panel | null>(null);
+  const list = useReveal(open);
   const opener = (panel: Panel) => (
     <Button
       icon="chevron"
@@ -34,7 +36,7 @@ export function Columns({ columns, meanings }: Pick<Parts, "columns" | "meanings
       </div>
       {open === "Meanings" && meanings && <Meanings meanings={meanings} />}
       {open === "Columns" && (
-        <div class="rn-column-list">
+        <div ref={list} class="rn-column-list">
           {columns.map((column, position) => (
             <Column key={position} {...{ column, position }} />
           ))}

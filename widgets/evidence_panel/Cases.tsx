@@ -1,5 +1,6 @@
 import { Chip, GestureLink } from "../shared/controls";
 import { useLink } from "../shared/link";
+import { useReveal } from "../shared/reveal";
 import { ShareCell } from "../shared/Table";
 import type { Network } from "./network";
 import type { Parts } from "./parts";
@@ -33,7 +34,7 @@ export function SaveCase() {
 export function Cases({ graph: { nodes }, beliefs, cases }: Network & Pick<Parts, "cases">) {
   const link = useLink();
   return (
-    <div class="rn-below">
+    <div ref={useReveal(cases.length)} class="rn-below">
       <div class="rn-heading">
         <strong>Cases</strong>
         <span class="rn-note">click a name to bring its evidence back</span>

@@ -1,7 +1,8 @@
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Button, Chip } from "../shared/controls";
+import { useMemo } from "preact/hooks";
+import { Button, Chip, Menu } from "../shared/controls";
 import { percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
+import { useReveal } from "../shared/reveal";
 import { ShareCell, Table } from "../shared/Table";
 import type { Network } from "./network";
 import type { Parts, Variable } from "./parts";
@@ -12,13 +13,9 @@ type Props = Network & { table: NonNullable<Parts["table"]> };
 /** One variable: its parents, all its states, and its probability table. */
 export function Details({ graph, beliefs, table }: Props) {
   const link = useLink();
-  const ref = useRef<HTMLDivElement>(null);
   const { variable, parents, given, chances, counts, size } = table;
   const node = graph.nodes[variable] as Variable;
-  useLayoutEffect(() => {
-    const isOwnDoing = ref.current?.closest(".risknb")?.contains(document.activeElement);
-    if (isOwnDoing) ref.current?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  }, [variable]);
+  const ref = useReveal(variable);
 
   const rows = useMemo(
     () =>
@@ -79,11 +76,9 @@ function Parents({ graph, variable }: { graph: Parts["graph"]; variable: number 
   const arcs = graph.arcs.filter(([, child]) => child === variable);
   const change = (parent: number, child: number, present: boolean) =>
     link.act("arc", { parent, child, present });
-  function onChange(event: Event) {
-    const menu = event.target as HTMLSelectElement;
-    change(Number(menu.value), variable, true);
-    menu.value = "";
-  }
+  const others = graph.nodes
+    .map(({ name }, at): [number, string] => [at, name])
+    .filter(([at]) => at !== variable && arcs.every(([parent]) => parent !== at));
   return (
     <div class="rn-line-of rn-parents">
       {arcs.map(([parent, , strength]) => {
@@ -106,18 +101,13 @@ function Parents({ graph, variable }: { graph: Parts["graph"]; variable: number 
           </Chip>
         );
       })}
-      <select class="rn-field" aria-label="Add a parent" disabled={link.frozen} onChange={onChange}>
-        <option value="">Add a parent…</option>
-        {graph.nodes.map(
-          ({ name }, at) =>
-            at !== variable &&
-            arcs.every(([parent]) => parent !== at) && (
-              <option key={at} value={at}>
-                {name}
-              </option>
-            ),
-        )}
-      </select>
+      <Menu<number | null>
+        label="Add a parent"
+        value={null}
+        options={[[null, "Add a parent…"], ...others]}
+        onChange={(parent) => parent !== null && change(parent, variable, true)}
+        waitsForEnter
+      />
     </div>
   );
 }

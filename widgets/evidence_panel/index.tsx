@@ -53,7 +53,9 @@ function EvidencePanel({ parts }: { parts: Parts }) {
                 )}
               </span>
             )}
-            {sought?.variable === -1 && <span class="rn-note rn-warned">No such variable</span>}
+            <span class="rn-note rn-warned" role="status">
+              {sought?.variable === -1 && "No such variable"}
+            </span>
             <SearchField label="Find a variable" list={list} onFind={find} />
             <datalist id={list}>{suggestions}</datalist>
           </div>

@@ -22,6 +22,7 @@ export function Moves({ moves, choice }: Pick<Parts, "moves" | "choice">) {
           <div class="rn-tools">
             <Menu
               label="Number of states"
+              waitsForEnter
               value={choice.states}
               options={sizes.map((size) => [size, size > 1 ? `${size} states` : "1 state"])}
               onChange={(n_states) => link.act("set", { n_states })}

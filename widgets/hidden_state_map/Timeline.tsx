@@ -1,11 +1,13 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Menu, NumberField, SearchField, useDraft } from "../shared/controls";
-import { chance, colour, css, severity } from "../shared/format";
+import { chance, clamp, colour, css, severity } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Stack } from "../shared/marks";
+import { useReveal } from "../shared/reveal";
 import type { Event, Parts } from "./parts";
 
 const PACE_MS = 700;
+const HEADINGS = 64;
 
 export function Timeline({
   journey,
@@ -28,9 +30,20 @@ export function Timeline({
     setPlaying(!isPlaying);
   }
   const isOwn = journey?.name === null;
+  const ref = useReveal(journey && `${journey.name} ${steps}`);
+  const strip = useRef<HTMLDivElement>(null);
+  // Only the strip scrolls: the notebook stays where it is while a sequence plays.
+  useLayoutEffect(() => {
+    const event = strip.current?.querySelector<HTMLElement>(".rn-is-chosen");
+    if (!strip.current || !event) return;
+    const { scrollLeft, clientWidth } = strip.current;
+    const { offsetLeft: left, offsetWidth: width } = event;
+    // With room for the headings on its left, and for the next event on its right.
+    strip.current.scrollLeft = clamp(scrollLeft, left + 2 * width - clientWidth, left - HEADINGS);
+  }, [step, steps, journey?.name]);
 
   return (
-    <div>
+    <div ref={ref}>
       <div class="rn-heading">
         <strong class="rn-cut">
           {!journey ? "One sequence" : isOwn ? "Your sequence" : `Sequence ${journey.name}`}
@@ -49,6 +62,7 @@ export function Timeline({
         ) : (
           <Button
             icon="plus"
+            repeats
             label="An event of the slider’s intensity"
             onClick={() => link.act("add_event")}
           >
@@ -87,6 +101,7 @@ export function Timeline({
       {journey && (
         // biome-ignore lint/a11y: a region that scrolls must take the focus
         <div
+          ref={strip}
           class={isOwn ? "rn-events rn-own" : "rn-events"}
           role="group"
           aria-label="Events"

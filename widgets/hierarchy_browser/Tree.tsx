@@ -12,8 +12,9 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
   const link = useLink();
   const [list, width] = useWidth<HTMLDivElement>();
   const field = useRef<HTMLInputElement>(null);
-  const first = rows.find((row) => "node" in row);
-  const select = (node: number | undefined) => node === undefined || link.act("select", { node });
+  const select = (node: number) => link.act("select", { node });
+  // The rows on screen may be those of an earlier text, so Python is asked.
+  const find = (text: string) => text.trim() && link.act("find", { text });
   useLayoutEffect(() => {
     const [box, row] = [list.current, list.current?.querySelector<HTMLElement>("[aria-current]")];
     if (field.current && found === null && !link.isPending("search")) field.current.value = "";
@@ -40,7 +41,9 @@ export function Tree({ tree: { rows, found }, icicle, selected }: Props) {
           placeholder="Find…"
           aria-label="Find a node"
           onInput={({ currentTarget }) => link.look("search", { text: currentTarget.value })}
-          onKeyDown={(event) => (event.key === "Enter" ? select(first?.node) : onKeyDown(event))}
+          onKeyDown={(event) =>
+            event.key === "Enter" ? find(event.currentTarget.value) : onKeyDown(event)
+          }
         />
       )}
       {found !== null && (

@@ -3,6 +3,7 @@ import { Frame } from "../shared/Frame";
 import { amount, chance, percent, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { mount } from "../shared/mount";
+import { useReveal } from "../shared/reveal";
 import { Table } from "../shared/Table";
 import { Card, Goto } from "./Card";
 import { Health } from "./Health";
@@ -11,6 +12,9 @@ import { Actions, FaultTrees, Forecast, Inspections } from "./PartDetails";
 import { Availability, Crews } from "./PopulationDetails";
 import type { Parts } from "./parts";
 import { Tree } from "./Tree";
+
+/** So much of the details comes into view. With more, the icicle would leave the window. */
+const FIRST_CARDS = 240;
 
 function HierarchyBrowser({ parts }: { parts: Parts }) {
   const link = useLink();
@@ -48,7 +52,7 @@ function HierarchyBrowser({ parts }: { parts: Parts }) {
           <Tree {...{ tree, icicle, selected }} />
           <Observed observed={place.observed} />
         </div>
-        <div class="rn-details">
+        <div ref={useReveal(selected, FIRST_CARDS)} class="rn-details">
           <div class="rn-wide rn-headline">
             <strong>{name}</strong>
             <span class="rn-tag">{place.level}</span>

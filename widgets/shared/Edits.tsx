@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import { Button } from "./controls";
 import { useLink } from "./link";
+import { useReveal } from "./reveal";
 
 const MOST_ROWS = 200;
 
@@ -22,6 +23,7 @@ export function NotKept() {
 export function SetAside() {
   const link = useLink();
   const [isOpen, setOpen] = useState(false);
+  const list = useReveal<HTMLUListElement>(isOpen);
   const rows = link.parts.edits?.aside ?? [];
   const [first] = rows;
   if (!first) return null;
@@ -48,7 +50,7 @@ export function SetAside() {
         </Button>
       </div>
       {isOpen && (
-        <ul aria-label="Edits set aside">
+        <ul ref={list} aria-label="Edits set aside">
           {rows.slice(0, MOST_ROWS).map(([number, words, reason]) => (
             <li key={number} class="rn-aside-row">
               <span>

@@ -1,47 +1,48 @@
 // What surrounds every widget: its title, undo, code, progress, errors and notices.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "./controls";
 import { NotKept, SetAside } from "./Edits";
+import { keepFocus } from "./focus";
+import { followHand } from "./hand";
+import { takeKeys } from "./keys";
 import { useLink } from "./link";
+import { Refusal } from "./Refusal";
+import { useReveal } from "./reveal";
 
 interface Props {
   /** The class under which the widget's own styles sit. */
   name: string;
   summary: string;
   hint: string;
+  /** Buttons that share the hint's line. */
+  tools?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Frame({ name, summary, hint, children }: Props) {
+export function Frame({ name, summary, hint, tools, children }: Props) {
   const link = useLink();
   const { frame, code } = link.parts;
   const [showsCode, setShowsCode] = useState(false);
+  const ref = useRef<HTMLElement>(null);
 
-  function onKeyDown(event: KeyboardEvent) {
-    const command = event.ctrlKey || event.metaKey;
-    if (event.key === "Escape" || (command && event.key === "s")) return;
-    event.stopPropagation(); // JupyterLab would take the arrow keys from a slider.
-    const isTyping = (event.target as Element).matches(".rn-field");
-    if (command && !isTyping && /^[zy]$/i.test(event.key)) {
-      event.preventDefault();
-      link.act(event.shiftKey || event.key === "y" ? "redo" : "undo");
-    }
-  }
+  useLayoutEffect(() => {
+    const [view, listening] = [ref.current as HTMLElement, new AbortController()];
+    followHand(view, link, listening.signal);
+    takeKeys(view, link, listening.signal);
+    keepFocus(view, listening.signal);
+    return () => listening.abort();
+  }, []);
 
   return (
     <section
+      ref={ref}
       class={`risknb ${name}`}
       aria-label={frame.title}
       data-lm-suppress-shortcuts="true"
       data-revision={frame.revision}
       data-settled={link.isSettled}
       tabIndex={-1}
-      onKeyDown={onKeyDown}
-      // Notebook 7 takes keys before they get here, unless the focused element itself opts out.
-      onFocusIn={({ target }) =>
-        (target as Element).setAttribute("data-lm-suppress-shortcuts", "true")
-      }
     >
       <div class="rn-header">
         <strong class="rn-title">{frame.title}</strong>
@@ -61,7 +62,12 @@ export function Frame({ name, summary, hint, children }: Props) {
           <Tools showsCode={showsCode} onCode={() => setShowsCode(!showsCode)} />
         )}
       </div>
-      {!link.frozen && <Hint text={hint} />}
+      {!link.frozen && (
+        <div class="rn-hint-line">
+          <Hint text={hint} />
+          {link.isConnected && tools}
+        </div>
+      )}
       {showsCode && code && <Code code={code} />}
       <div
         class="rn-body"
@@ -71,6 +77,8 @@ export function Frame({ name, summary, hint, children }: Props) {
         {children}
       </div>
       <Messages />
+      {/* A new one for each cause, so that the same words are placed and announced again. */}
+      {frame.error && link.isConnected && <Refusal key={link.cause} text={frame.error} />}
     </section>
   );
 }
@@ -92,12 +100,14 @@ function Tools({ showsCode, onCode }: { showsCode: boolean; onCode: () => void }
       <Button
         icon="undo"
         label="Undo"
+        repeats
         disabled={isOff || !canUndo}
         onClick={() => link.act("undo")}
       />
       <Button
         icon="redo"
         label="Redo"
+        repeats
         disabled={isOff || !canRedo}
         onClick={() => link.act("redo")}
       />
@@ -146,7 +156,7 @@ function Code({ code }: { code: string }) {
   const [copied, setCopied] = useState("");
   const copy = () => navigator.clipboard.writeText(code).then(() => setCopied(code));
   return (
-    <div class="rn-code">
+    <div ref={useReveal()} class="rn-code">
       <textarea
         readOnly
         aria-label="Python code"
@@ -164,10 +174,7 @@ function Messages() {
   const link = useLink();
   if (link.frozen || !link.isConnected) return null;
   const { frame, variables = [] } = link.parts;
-  const { error, notices = [] } = frame;
-  const dismiss = (notice: string | null) => (
-    <Button icon="close" label="Dismiss" onClick={() => link.act("dismiss", { notice })} />
-  );
+  const { notices = [] } = frame;
   return (
     <>
       <div class="rn-messages" aria-live="polite">
@@ -176,15 +183,13 @@ function Messages() {
         {notices.map(([topic, text]) => (
           <div key={topic} class="rn-message rn-notice">
             <span>{text}</span>
-            {dismiss(topic)}
+            <Button
+              icon="close"
+              label="Dismiss"
+              onClick={() => link.act("dismiss", { notice: topic })}
+            />
           </div>
         ))}
-        {error && (
-          <div class="rn-message rn-error" role="alert">
-            <span>{error}</span>
-            {dismiss(null)}
-          </div>
-        )}
       </div>
       {variables.length > 0 && (
         <div class="rn-variables">

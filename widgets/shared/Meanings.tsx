@@ -3,6 +3,7 @@
 import { Button, Menu, useDraft } from "./controls";
 import { useLink } from "./link";
 import type { ColumnMeaning, Suspect } from "./parts";
+import { useReveal } from "./reveal";
 import { Table } from "./Table";
 
 const ROLES: [role: ColumnMeaning["role"], text: string][] = [
@@ -19,7 +20,7 @@ const HEADS = ["Column", "Role", "Unit", "Worse end", "Codes for unknown", "Cap 
 /** A row a column. Every entry can be overruled. */
 export function Meanings({ meanings }: { meanings: ColumnMeaning[] }) {
   return (
-    <div class="rn-meanings">
+    <div ref={useReveal()} class="rn-meanings">
       <Table label="What the columns mean" heads={HEADS}>
         {meanings.map((meaning, column) => (
           <Row key={column} {...{ meaning, column }} />
@@ -49,7 +50,7 @@ function Row({ meaning, column }: { meaning: ColumnMeaning; column: number }) {
         <div class="rn-cut">{label}</div>
       </th>
       <td>
-        <Menu {...control("role", "Role")} options={ROLES} />
+        <Menu {...control("role", "Role")} options={ROLES} waitsForEnter />
       </td>
       <td>{isNumeric && <Typed {...control("unit", "Unit")} />}</td>
       <td>

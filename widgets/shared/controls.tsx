@@ -1,6 +1,6 @@
 // Buttons and fields. In a snapshot they are all disabled.
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Icon, type IconName } from "./Icon";
 import { useLink } from "./link";
 
@@ -11,11 +11,21 @@ interface ButtonProps {
   label?: string;
   disabled?: boolean;
   expanded?: boolean;
+  /** Each click counts. Otherwise a double click, or a click before the reply, is one. */
+  repeats?: boolean;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon, label, disabled, expanded, children }: ButtonProps) {
-  const { frozen } = useLink();
+export function Button({
+  onClick,
+  icon,
+  label,
+  disabled,
+  expanded,
+  repeats,
+  children,
+}: ButtonProps) {
+  const link = useLink();
   // aria-disabled keeps the keyboard's focus when, say, the last undo has been used.
   return (
     <button
@@ -25,8 +35,11 @@ export function Button({ onClick, icon, label, disabled, expanded, children }: B
       aria-label={children ? undefined : label}
       aria-expanded={expanded}
       aria-disabled={disabled || undefined}
-      disabled={frozen}
-      onClick={() => disabled || onClick()}
+      data-repeats={repeats}
+      disabled={link.frozen}
+      onClick={({ currentTarget }) => {
+        if (!disabled && (repeats || !link.awaits(currentTarget))) onClick();
+      }}
     >
       {icon && <Icon name={icon} />}
       {children}
@@ -136,19 +149,50 @@ export function ExportButtons({ label }: { label: string }) {
   );
 }
 
+interface MenuProps<Value> extends ChoiceProps<Value> {
+  /** For a choice that adds or removes something: the keys only browse, until Enter. */
+  waitsForEnter?: boolean;
+}
+
 /** One of many options. */
-export function Menu<Value>({ label, value, options, onChange }: ChoiceProps<Value>) {
+export function Menu<Value>({ label, value, options, onChange, waitsForEnter }: MenuProps<Value>) {
+  const [browsed, browse] = useState<number | null>(null);
+  const isStepping = useRef(false);
+  const chosen = options.findIndex(([option]) => option === value);
+  function choose(at: number) {
+    browse(null);
+    if (at !== chosen || !waitsForEnter) onChange(options[at]?.[0] as Value);
+  }
+  function rest() {
+    isStepping.current = false;
+  }
+  function onKeyDown(event: KeyboardEvent) {
+    // A closed menu changes before the key is up. Some browsers report an open list's Enter too.
+    isStepping.current = !event.altKey && !["Enter", " ", "Tab", "F4"].includes(event.key);
+    if (event.key === "Escape") browse(null);
+    if (event.key === "Enter" && browsed !== null) {
+      event.preventDefault();
+      choose(browsed);
+    }
+  }
   return (
     <select
-      class="rn-field"
+      class={browsed === null ? "rn-field" : "rn-field rn-browsed"}
       aria-label={label}
+      aria-description={waitsForEnter ? "Enter confirms a choice" : undefined}
       disabled={useLink().frozen}
-      value={options.findIndex(([option]) => option === value)}
-      onChange={(event) => onChange(options[event.currentTarget.selectedIndex]?.[0] as Value)}
+      value={browsed ?? chosen}
+      onKeyDown={onKeyDown}
+      onKeyUp={rest}
+      onPointerDown={rest}
+      onBlur={() => browse(null)}
+      onChange={({ currentTarget: { selectedIndex } }) =>
+        waitsForEnter && isStepping.current ? browse(selectedIndex) : choose(selectedIndex)
+      }
     >
       {options.map(([, text], at) => (
         <option key={at} value={at}>
-          {text}
+          {at === browsed ? `${text} ↵` : text}
         </option>
       ))}
     </select>
@@ -166,6 +210,7 @@ export function useDraft(shown: string, commit: (text: string) => void, mayBeEmp
   const [draft, setDraft] = useState<string | null>(null);
   return {
     value: draft ?? shown,
+    "data-draft": `${draft !== null}`,
     disabled: useLink().frozen,
     onInput: (event: Event) => setDraft((event.target as HTMLInputElement).value),
     onChange: (event: Event) => {

@@ -1,6 +1,7 @@
 // A widget's connection to Python, shared by all its views.
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import type { Touch } from "./hand";
 import type { BaseParts, Gesture } from "./wire";
 
 /** A control's own value, shown in place of Python's until Python has caught up. */
@@ -11,7 +12,7 @@ export interface Hold {
   dragging?: boolean;
 }
 
-type Pending = Gesture & { key?: string };
+type Pending = Gesture & { key?: string; touch?: Touch };
 
 const PATIENCE_MS = 500;
 const RESEND_MS = 4000;
@@ -28,6 +29,10 @@ export class Link<Parts = object> {
   isConnected = true;
   /** A notebook holds the edits. */
   isKept = false;
+  /** The control that the hand used last. */
+  touch: Touch | undefined;
+  /** The control behind the last change that Python has answered, and so behind any error. */
+  cause: Touch | undefined;
   readonly views = new Set<() => void>();
   private readonly holds = new Map<string, Hold>();
   private readonly id = Math.random().toString(36).slice(2);
@@ -52,7 +57,7 @@ export class Link<Parts = object> {
   act(gesture: string, details: object = {}, hold?: Hold): void {
     if (this.frozen || !this.isConnected) return;
     if (hold) this.holds.set(hold.key, hold);
-    this.enqueue(gesture, details, !hold?.dragging, hold?.key);
+    this.enqueue(gesture, details, !hold?.dragging, hold?.key, this.touch);
     this.redraw();
   }
 
@@ -76,6 +81,11 @@ export class Link<Parts = object> {
     return this.inFlight?.key === key || this.queue.some((each) => each.key === key);
   }
 
+  /** Whether Python has yet to answer this control's gesture. */
+  awaits(control: Element): boolean {
+    return [this.inFlight, ...this.queue].some((each) => each?.touch?.control === control);
+  }
+
   isOurs(token: string): boolean {
     return token.startsWith(this.id);
   }
@@ -83,6 +93,7 @@ export class Link<Parts = object> {
   receive(changed: object): void {
     this.parts = { ...this.parts, ...changed };
     if (this.inFlight && this.inFlight.token === this.parts.frame.token) {
+      this.cause = this.inFlight.touch ?? this.cause;
       this.stop();
       this.sendNext();
       for (const { key, dragging } of this.holds.values()) {
@@ -110,17 +121,23 @@ export class Link<Parts = object> {
     this.waiting = false;
   }
 
-  private enqueue(gesture: string, details: object, final: boolean, key?: string): void {
+  private enqueue(
+    gesture: string,
+    details: object,
+    final: boolean,
+    key?: string,
+    touch?: Touch,
+  ): void {
     const replaced = this.queue.at(-1);
     if (key !== undefined && replaced?.key === key) this.queue.pop();
-    this.queue.push({ gesture, details, final, key, token: `${this.id}-${++this.count}` });
+    this.queue.push({ gesture, details, final, key, touch, token: `${this.id}-${++this.count}` });
     if (!this.inFlight) this.sendNext();
   }
 
   private sendNext(): void {
-    const gesture = this.queue.shift();
-    if (!gesture) return;
-    this.inFlight = gesture;
+    this.inFlight = this.queue.shift();
+    if (!this.inFlight) return;
+    const { key, touch, ...gesture } = this.inFlight;
     this.send?.(gesture);
     this.timer = setTimeout(() => {
       this.waiting = true;

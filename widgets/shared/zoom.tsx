@@ -85,6 +85,7 @@ export function ZoomButtons({ zoom, fit }: { zoom: Zoom; fit: () => void }) {
           type="button"
           key={icon}
           class="rn-button rn-bare"
+          data-repeats
           title={label}
           aria-label={label}
           onClick={onClick}

@@ -1,6 +1,7 @@
 import { Button, Choice } from "../shared/controls";
 import { css, whole } from "../shared/format";
 import { useLink } from "../shared/link";
+import { useReveal } from "../shared/reveal";
 import { Slider } from "../shared/Slider";
 import { asRisk, CurveEditor } from "./CurveEditor";
 import type { CurveFunction, StatesFunction, SwingPicture } from "./parts";
@@ -16,7 +17,7 @@ export function AttributeDetails({ scenario, swing, opened }: Props) {
   const link = useLink();
   const { column } = swing;
   return (
-    <div class="rn-details">
+    <div ref={useReveal()} class="rn-details">
       <Direction {...{ scenario, swing, opened }} />
       <div class="rn-setting">
         <span>Affects</span>

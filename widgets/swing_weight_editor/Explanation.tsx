@@ -1,13 +1,14 @@
 import { Button } from "../shared/controls";
 import { colour, fixed, signed } from "../shared/format";
 import { useLink } from "../shared/link";
+import { useReveal } from "../shared/reveal";
 import type { Why } from "./parts";
 
 /** Why the selected row ranks where it does. */
 export function Explanation({ why }: { why: Why }) {
   const link = useLink();
   return (
-    <div class="rn-why rn-computed">
+    <div ref={useReveal(why.id)} class="rn-why rn-computed">
       <div class="rn-heading">
         <strong>{why.name}</strong>
         <span class="rn-muted">{why.standing}</span>

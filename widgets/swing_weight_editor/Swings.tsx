@@ -1,9 +1,10 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Button, TextField } from "../shared/controls";
 import { clamp, colour, percent } from "../shared/format";
 import { drag } from "../shared/hooks";
 import { Icon } from "../shared/Icon";
 import { useLink } from "../shared/link";
+import { useReveal } from "../shared/reveal";
 import { Slider } from "../shared/Slider";
 import { AttributeDetails } from "./AttributeDetails";
 import { Candidates } from "./Candidates";
@@ -35,12 +36,6 @@ export function Swings({ scenario, candidates, opened, bandOf }: Props) {
   const hasUnused = candidates.some(({ columns }) =>
     columns.some(({ column }) => !byScore.includes(column)),
   );
-
-  // Moving a row in the document would take the keyboard's focus from it.
-  const focused = document.activeElement as HTMLElement | null;
-  useLayoutEffect(() => {
-    if (focused !== document.activeElement && list.current?.contains(focused)) focused?.focus();
-  });
 
   const reorder = (columns: number[], centroid = false) =>
     link.act("order", { ...details, columns, centroid }, { key, value: columns });
@@ -173,10 +168,9 @@ interface AddProps {
 function AddAttribute({ candidates, used, scenario }: AddProps) {
   const link = useLink();
   const [isOpen, setOpen] = useState(false);
-  const holder = useRef<HTMLDivElement>(null);
+  const holder = useReveal(isOpen);
   function add(column: number) {
     link.act("add_swing", { scenario, column });
-    (holder.current?.previousElementSibling as HTMLElement | null)?.focus();
     setOpen(false);
   }
   return (

@@ -6,7 +6,7 @@ import { Candidates } from "./Candidates";
 import type { Parts } from "./parts";
 import { RankingPanel } from "./RankingPanel";
 import { Scenarios } from "./Scenarios";
-import { Scope } from "./Scope";
+import { type Panel, Scope, ScopeButtons } from "./Scope";
 import { Swings } from "./Swings";
 import { ValueTree } from "./ValueTree";
 import { BallotForm } from "./workshop/BallotForm";
@@ -15,7 +15,9 @@ import { Tabs } from "./workshop/Tabs";
 
 function SwingWeightEditor({ parts }: { parts: Parts }) {
   const { about, candidates, tree, ranking, why, workshop, analysis, columns, meanings } = parts;
-  const [isVoting, setVoting] = useState(false);
+  const [ballot, setBallot] = useState<"open" | "closed" | null>(null);
+  const isVoting = ballot === "open";
+  const [panel, setPanel] = useState<Panel>(null);
   const bandOf = bandsOf(workshop, analysis);
   const [position, choose] = useState(0);
   const chosen = Math.min(position, (tree?.scenarios.length ?? 1) - 1);
@@ -27,13 +29,18 @@ function SwingWeightEditor({ parts }: { parts: Parts }) {
       : "Build a value model from the table’s columns. The ranking appears with the first one.";
 
   return (
-    <Frame name="rn-editor" summary={about.summary} hint={hint}>
-      {!isVoting && <Scope {...{ about, columns, meanings }} />}
+    <Frame
+      name="rn-editor"
+      summary={about.summary}
+      hint={hint}
+      tools={!isVoting && <ScopeButtons {...{ columns, panel, setPanel }} />}
+    >
+      {!isVoting && <Scope {...{ about, columns, meanings, panel, setPanel }} />}
       {tree && isVoting ? (
         <BallotForm
           scenarios={tree.scenarios}
           ballots={workshop?.ballots ?? []}
-          close={() => setVoting(false)}
+          close={() => setBallot("closed")}
         />
       ) : tree && scenario && ranking && workshop ? (
         <>
@@ -48,7 +55,8 @@ function SwingWeightEditor({ parts }: { parts: Parts }) {
           <Tabs
             {...{ workshop, analysis, why, columns }}
             reach={parts.reach}
-            vote={() => setVoting(true)}
+            vote={() => setBallot("open")}
+            hasVoted={ballot === "closed"}
           />
         </>
       ) : (

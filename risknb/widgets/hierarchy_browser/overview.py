@@ -144,10 +144,16 @@ class Overview:
 
         if not query:
             return {"rows": branch(0, 0), "found": None}
+        found = self.found(assessment, measure, query)
+        return {"rows": [row(at, 0) for at in found[:_MOST_SIBLINGS].tolist()], "found": len(found)}
+
+    def found(self, assessment: Assessment, measure: str, query: str) -> Integers:
+        """The nodes whose names hold the text: first those of just that name, each by its risk."""
+        nodes = self._nodes
         found = nodes.search(query)
-        exact = [at for at in found[:1].tolist() if nodes.name(at).casefold() == query.casefold()]
-        shown = dict.fromkeys([*exact, *riskiest(found)])
-        return {"rows": [row(at, 0) for at in shown], "found": len(found)}
+        labels = nodes.label[found]
+        exact = [at for at in np.unique(labels) if nodes.labels[at].casefold() == query.casefold()]
+        return found[np.lexsort([-getattr(assessment, measure)[found], ~np.isin(labels, exact)])]
 
     def _values(self, assessment: Assessment, measure: Measure, among: slice) -> Floats:
         """What is coloured. A loss is taken a structure, so that the levels share one scale."""

@@ -117,6 +117,13 @@ class HierarchyBrowser(Widget):
     def _on_search(self, text: str) -> None:
         self._query = text.strip()
 
+    def _on_find(self, text: str) -> Changes:
+        """Go to the first node that a search for the text lists."""
+        found = self._overview.found(self._outcome, self.colour_by, text.strip())
+        if not len(found):
+            raise InputError(f"No node's name contains {text!r}.")
+        return self._on_select(int(found[0]))
+
     def _on_belief(self, node: int, state: int, percent: float) -> Changes:
         view = self._outcome[node]
         return self._with(node, [view.belief_with(view.states[state], percent / 100)])

@@ -1,7 +1,8 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Button } from "../../shared/controls";
 import { colour, css } from "../../shared/format";
 import { useLink } from "../../shared/link";
+import { useReveal } from "../../shared/reveal";
 import type { ScenarioPicture, WorkshopPicture } from "../parts";
 
 const START = 50;
@@ -18,12 +19,12 @@ interface Props {
 /** It takes the editor's place, and starts even and in the table's order, so nothing anchors. */
 export function BallotForm({ scenarios, ballots, close }: Props) {
   const link = useLink();
-  const form = useRef<HTMLFormElement>(null);
   const [scores, setScores] = useState<Record<string, number>>({});
   const [before] = useState(ballots.length);
   // It stays, with all that was entered, until Python has accepted the ballot.
-  useEffect(() => void (ballots.length > before && close()), [ballots.length]);
-  useEffect(() => form.current?.querySelector("input")?.focus(), []);
+  useLayoutEffect(() => void (ballots.length > before && close()), [ballots.length]);
+  useLayoutEffect(() => form.current?.querySelector("input")?.focus({ preventScroll: true }), []);
+  const form = useReveal<HTMLFormElement>();
 
   function send(file: boolean) {
     if (!form.current?.reportValidity()) return;
@@ -64,7 +65,12 @@ export function BallotForm({ scenarios, ballots, close }: Props) {
   );
 
   return (
-    <form ref={form} class="rn-ballot" onSubmit={(event) => event.preventDefault()}>
+    <form
+      ref={form}
+      class="rn-ballot"
+      data-draft="true"
+      onSubmit={(event) => event.preventDefault()}
+    >
       <input
         name="name"
         class="rn-field"

@@ -28,6 +28,7 @@ export function Budget({ workshop: { cost, budget }, columns, found, fade }: Pro
         A repair costs
         <Menu
           label="Cost column"
+          waitsForEnter
           value={cost?.[0]}
           options={options}
           onChange={(column) => setCost(column, cost?.[1] ?? 1)}

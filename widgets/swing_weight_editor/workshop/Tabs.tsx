@@ -1,5 +1,7 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { NumberField } from "../../shared/controls";
 import { useLink } from "../../shared/link";
+import { useReveal } from "../../shared/reveal";
 import type { Parts, Tab, WorkshopPicture } from "../parts";
 import { Budget } from "./Budget";
 import { Rules } from "./Rules";
@@ -10,12 +12,19 @@ import { Uncertainty } from "./Uncertainty";
 type Props = Pick<Parts, "analysis" | "reach" | "why" | "columns"> & {
   workshop: WorkshopPicture;
   vote: () => void;
+  /** The tabs are back from the ballot's form, which had the focus. */
+  hasVoted: boolean;
 };
 
 /** One line until a tab is opened. */
-export function Tabs({ workshop, analysis, reach, why, columns, vote }: Props) {
+export function Tabs({ workshop, analysis, reach, why, columns, vote, hasVoted }: Props) {
   const link = useLink();
   const { tab, top, ballots, rules } = workshop;
+  const openTab = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => {
+    if (hasVoted) openTab.current?.focus({ preventScroll: true });
+  }, []);
+  const ref = useReveal(tab);
   if (link.frozen && !tab) return null;
   const tabs: [Tab, string, number?][] = [
     ["stability", "Stability"],
@@ -31,13 +40,14 @@ export function Tabs({ workshop, analysis, reach, why, columns, vote }: Props) {
     fade: analysis?.stale ? "rn-stale" : "",
   };
   return (
-    <div class="rn-below rn-workshop">
+    <div ref={ref} class="rn-below rn-workshop">
       <div class="rn-heading">
         <strong>Workshop</strong>
         {tabs.map(([name, text, count]) => (
           <button
             type="button"
             key={name}
+            ref={name === tab ? openTab : undefined}
             class="rn-tab"
             aria-expanded={name === tab}
             disabled={link.frozen}
@@ -68,7 +78,11 @@ export function Tabs({ workshop, analysis, reach, why, columns, vote }: Props) {
           {tab === "stakeholders" && <Stakeholders {...props} vote={vote} />}
           {tab === "rules" && <Rules {...props} />}
           {tab === "budget" && <Budget {...props} />}
-          {analysis?.error && <div class="rn-message rn-error">{analysis.error}</div>}
+          {analysis?.error && (
+            <div class="rn-message rn-error" role="alert">
+              {analysis.error}
+            </div>
+          )}
         </div>
       )}
     </div>
