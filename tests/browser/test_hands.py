@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import expect
 
+from risknb.demo import EXAMPLES
 from tests.browser.support import position, slider_in, wait_until_still
 
 ROOM = 590
@@ -61,7 +62,7 @@ TOURS = {
     ),
     "HierarchyBrowser": Tour(
         [(".rn-crumbs button:text('T1')", ".rn-headline")],
-        "w.observations = {part: 'failed', (*part[:2], 'T2', 's1', 'c1'): 'failed'}",
+        "w.observations = {(*part[:2], name): 'failed' for name in ['T2', 'T3']}",
         "Withdraw T2",
         "len(w.observations) == 1",
     ),
@@ -129,7 +130,14 @@ def test_an_error_shows_by_its_control_and_moves_nothing(lab, case, shown):
         lab.run("patch.stop();")
 
 
-def test_it_fits_and_what_a_click_opens_comes_into_view(case, shown):
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_it_fits_the_window(lab, name):
+    view = lab.show(f"from risknb.demo import EXAMPLES\nEXAMPLES[{name!r}]()")
+    wait_until_still(view)
+    assert view.bounding_box()["height"] <= ROOM
+
+
+def test_what_a_click_opens_comes_into_view(case, shown):
     view = shown(f"w = {case.build.format('')}\nw")
     for control, opened in [*TOURS[case.name].opens, ("button:text-is('Code')", ".rn-code")]:
         at_the_lower_edge(view.locator(control)).click()

@@ -96,7 +96,7 @@ export function BridgeMap({ dots, colours, line, bridge }: MapProps) {
     <>
       <Scatter
         label={`Map of the bridges. ${dots.caption}`}
-        height={250}
+        height={220}
         codes={colours.codes}
         palette={PALETTE}
         keepsShape

@@ -18,7 +18,7 @@ function AttentionTriage({ parts }: { parts: Parts }) {
       <div class="rn-halves">
         <List {...{ about, list, line }} selected={bridge?.id ?? null} />
         <div>
-          <Curve {...{ curve, line }} height={dots ? 160 : 320} />
+          <Curve {...{ curve, line }} height={dots ? 150 : 320} />
           {dots && colours && <BridgeMap {...{ dots, colours, line, bridge }} />}
         </div>
       </div>

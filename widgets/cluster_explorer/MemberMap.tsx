@@ -7,7 +7,7 @@ import { type Point, Scatter, usePointer } from "../shared/Scatter";
 import type { Parts } from "./parts";
 import type { Selection } from "./selection";
 
-const HEIGHT = 236;
+const HEIGHT = 210;
 const BADGE = 19;
 
 type Props = Pick<Parts, "dots" | "colours" | "choice"> & Selection;

@@ -6,7 +6,7 @@ import { useWidth } from "../shared/hooks";
 import { useLink } from "../shared/link";
 import type { Parts } from "./parts";
 
-const HEIGHT = 236;
+const HEIGHT = 210;
 const STEPS: Record<string, number> = {
   ArrowLeft: -1,
   ArrowDown: -1,

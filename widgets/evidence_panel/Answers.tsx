@@ -57,9 +57,10 @@ export function Likeliest({
     <div>
       <div class="rn-heading">
         <strong>Likeliest together</strong>
-      </div>
-      <div class="rn-note">
-        {targets.map((at) => nodes[at]?.name).join(" · ") || "Mark a node’s ◎ to make it a target."}
+        <span class="rn-note">
+          {targets.map((at) => nodes[at]?.name).join(" · ") ||
+            "Mark a node’s ◎ to make it a target."}
+        </span>
       </div>
       <ol class="rn-combinations rn-computed">
         {answers.combinations.map(([states, share], place) => (

@@ -4,32 +4,25 @@ import { clamp, percent } from "../shared/format";
 import { drag, useUniqueId, useWidth } from "../shared/hooks";
 import { useLink } from "../shared/link";
 import { useZoom, ZoomButtons } from "../shared/zoom";
-import { type Box, type Layout, layouts, type Point } from "./layout";
+import { FAR, type Fit } from "./fit";
+import type { Box, Point } from "./layout";
 import { Node } from "./Node";
 import type { Network } from "./network";
 import type { Arc } from "./parts";
-
-const [LOWEST, HIGHEST] = [240, 760];
-/** Below this scale the states' text is too small to read, and gives way to the names. */
-const FAR = 0.55;
 
 interface Props extends Network {
   /** The node to bring into view. A new object moves the view again. */
   sought: { variable: number } | null;
   opened: number | undefined;
+  fitted: Fit;
 }
 
-const scaleOf = ({ width, height }: Layout, room: number) =>
-  Math.min(room / width, HIGHEST / height, 1.1);
-
-export function Graph({ graph, beliefs, sought, opened }: Props) {
+export function Graph({ graph, beliefs, sought, opened, fitted }: Props) {
+  const { layout, height } = fitted;
   const link = useLink();
   const arrow = useUniqueId();
   const [stage, width] = useWidth<HTMLDivElement>();
   const zoom = useZoom(stage, [0.03, 2], ({ target }) => !(target as Element).closest(".rn-node"));
-  const options = useMemo(() => layouts(graph), [graph]);
-  const layout = options.reduce((a, b) => (scaleOf(b, width) > scaleOf(a, width) ? b : a));
-  const height = clamp(Math.ceil(layout.height * scaleOf(layout, width)), LOWEST, HIGHEST);
   const [picked, pick] = useState<Arc | null>(null);
   const [drawn, setDrawn] = useState<string | null>(null);
   const canEdit = graph.rows !== null && !link.frozen;
@@ -39,7 +32,7 @@ export function Graph({ graph, beliefs, sought, opened }: Props) {
     zoom.set(scale, width / 2 - on.x * scale, height / 2 - on.y * scale);
   const fit = () => {
     zoom.isMoved.current = false;
-    centre({ x: layout.width / 2, y: layout.height / 2 }, scaleOf(layout, width));
+    centre({ x: layout.width / 2, y: layout.height / 2 }, fitted.scale);
   };
   const visit = (box: Box | undefined, always: boolean) => {
     if (!box) return;
@@ -50,7 +43,10 @@ export function Graph({ graph, beliefs, sought, opened }: Props) {
     zoom.isMoved.current = true;
     centre(box, Math.max(k, 0.9));
   };
-  useLayoutEffect(() => void (width && !zoom.isMoved.current && fit()), [layout, width]);
+  useLayoutEffect(
+    () => void (width && !zoom.isMoved.current && fit()),
+    [layout, width, fitted.scale],
+  );
   useLayoutEffect(() => visit(layout.boxes[sought?.variable ?? -1], true), [sought]);
 
   function onPort(press: PointerEvent, parent: number) {
@@ -125,7 +121,10 @@ export function Graph({ graph, beliefs, sought, opened }: Props) {
         if (node) visit(layout.boxes[Number(node.dataset.variable)], false);
       }}
     >
-      <div class="rn-sheet" style={{ transform: `translate(${x}px, ${y}px) scale(${k})` }}>
+      <div
+        class={layout.isDown ? "rn-sheet" : "rn-sheet rn-narrow"}
+        style={{ transform: `translate(${x}px, ${y}px) scale(${k})` }}
+      >
         <svg width={layout.width} height={layout.height} aria-hidden="true">
           <marker
             id={arrow}

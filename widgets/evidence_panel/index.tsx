@@ -2,12 +2,14 @@ import { useMemo, useState } from "preact/hooks";
 import { SearchField } from "../shared/controls";
 import { Frame } from "../shared/Frame";
 import { signed, whole } from "../shared/format";
-import { useUniqueId } from "../shared/hooks";
+import { useUniqueId, useWidth } from "../shared/hooks";
 import { mount } from "../shared/mount";
 import { Evidence, Likeliest, Next } from "./Answers";
 import { Cases, SaveCase } from "./Cases";
 import { Details } from "./Details";
+import { bestFit } from "./fit";
 import { Graph } from "./Graph";
+import { layouts } from "./layout";
 import type { Parts } from "./parts";
 
 function EvidencePanel({ parts }: { parts: Parts }) {
@@ -27,6 +29,9 @@ function EvidencePanel({ parts }: { parts: Parts }) {
     () => graph.nodes.map(({ name }, at) => <option key={at} value={name} />),
     [graph],
   );
+  const [columns, width] = useWidth<HTMLDivElement>();
+  const options = useMemo(() => layouts(graph), [graph]);
+  const fitted = bestFit(options, width);
   const [score, change] = answers.score ?? [];
 
   return (
@@ -35,7 +40,7 @@ function EvidencePanel({ parts }: { parts: Parts }) {
       summary={graph.summary}
       hint="Click a state to set it, and again to retract. Shift-click rules it out; a drag gives soft evidence."
     >
-      <div class="rn-columns">
+      <div ref={columns} class={fitted.isBeside ? "rn-columns rn-beside" : "rn-columns"}>
         <div class="rn-network">
           <div class="rn-heading">
             <strong>Beliefs</strong>
@@ -59,7 +64,7 @@ function EvidencePanel({ parts }: { parts: Parts }) {
             <SearchField label="Find a variable" list={list} onFind={find} />
             <datalist id={list}>{suggestions}</datalist>
           </div>
-          <Graph {...{ graph, beliefs, sought }} opened={table?.variable} />
+          <Graph {...{ graph, beliefs, sought, fitted }} opened={table?.variable} />
           <div class="rn-note rn-key">
             <span>Click a name for its table.</span>
             {beliefs.findings.length > 0 && (

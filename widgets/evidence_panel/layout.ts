@@ -1,8 +1,9 @@
 // Where the nodes and arcs go.
 import { Graph, layout } from "@dagrejs/dagre";
+import { clamp } from "../shared/format";
 import type { Arc, Parts, Variable } from "./parts";
 
-const [HEAD, ROW] = [22, 16];
+const [HEAD, FIELD, ROW] = [22, 18, 16];
 
 export interface Point {
   x: number;
@@ -22,16 +23,19 @@ export interface Route {
 }
 
 export interface Layout extends Size {
+  isDown: boolean;
   /** By their centres. */
   boxes: Box[];
   routes: Route[];
 }
 
-function sizeOf({ name, states, shown, unit }: Variable) {
+/** A narrow node has its field for a number on a line of its own. */
+function sizeOf({ name, states, shown, unit }: Variable, isNarrow: boolean) {
   const longest = Math.max(...shown.map((state) => states[state]?.length ?? 0));
-  const wanted = Math.max(name.length * 7.6 + (unit === null ? 42 : 90), longest * 6.4 + 72);
+  const [beside, below] = unit === null ? [0, 0] : isNarrow ? [0, FIELD] : [48, 0];
+  const wanted = Math.max(name.length * 7.4 + 34 + beside, longest * 6.4 + 72);
   const rows = shown.length + (shown.length < states.length ? 1 : 0);
-  return { width: Math.min(Math.max(wanted, 128), 232), height: HEAD + rows * ROW + 5 };
+  return { width: clamp(wanted, 108, isNarrow ? 184 : 232), height: HEAD + below + rows * ROW + 5 };
 }
 
 function arrange({ nodes, arcs }: Parts["graph"], isDown: boolean): Layout {
@@ -47,12 +51,13 @@ function arrange({ nodes, arcs }: Parts["graph"], isDown: boolean): Layout {
     marginx: 12,
     marginy: 12,
   });
-  for (const [at, node] of nodes.entries()) graph.setNode(`${at}`, upright(sizeOf(node)));
+  for (const [at, node] of nodes.entries()) graph.setNode(`${at}`, upright(sizeOf(node, !isDown)));
   for (const [parent, child] of arcs) graph.setEdge(`${parent}`, `${child}`, {});
   layout(graph);
   const boxes: Box[] = nodes.map((_, at) => graph.node(`${at}`));
   const ways: Point[][] = arcs.map(([parent, child]) => graph.edge(`${parent}`, `${child}`).points);
   return {
+    isDown,
     ...upright(graph.graph()),
     boxes: boxes.map((box) => ({ ...turned(box), ...upright(box) })),
     routes: route(boxes, arcs, ways).map((stops) => curveThrough(stops, turned)),

@@ -19,7 +19,7 @@ interface PlotProps {
   filled?: boolean;
 }
 
-const HEIGHT = 184;
+const HEIGHT = 128;
 
 /** A curve a state. */
 function Plot({ label, xs, curves, yLabel, most, isLog, mark, filled }: PlotProps) {
@@ -39,7 +39,7 @@ function Plot({ label, xs, curves, yLabel, most, isLog, mark, filled }: PlotProp
         <Axes
           {...{ x, y, yLabel }}
           xTicks={ticks.filter((_, at) => at % Math.ceil(ticks.length / 8) === 0)}
-          yTicks={y.ticks(4)}
+          yTicks={y.ticks(3)}
           xLabel={isLog ? "intensity (log scale)" : "step"}
         />
         {curves.map((curve, state) => {

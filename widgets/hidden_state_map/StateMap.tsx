@@ -35,7 +35,7 @@ export function StateMap({ parts }: { parts: Parts }) {
       </div>
       <Scatter
         label="Map of the hidden states."
-        height={372}
+        height={240}
         codes={colours.codes}
         palette={[...palette, "#999"]}
         onPick={(row) => link.act("pick", { row })}
@@ -99,7 +99,9 @@ export function StateMap({ parts }: { parts: Parts }) {
           </div>
         )}
       </div>
-      <div class="rn-note rn-caption">{name ?? dots.caption}</div>
+      <div class="rn-note rn-caption rn-cut" title={dots.caption}>
+        {name ?? dots.caption}
+      </div>
     </div>
   );
 }

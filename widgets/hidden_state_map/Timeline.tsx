@@ -110,7 +110,7 @@ export function Timeline({
         >
           <div class="rn-note rn-names">
             <span>event</span>
-            <span>belief in the states</span>
+            <span>belief</span>
             {curves.intensities && <span>intensity</span>}
             <span>{curves.outcome}</span>
             {isOwn && <span>expected</span>}

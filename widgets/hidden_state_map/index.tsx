@@ -15,13 +15,15 @@ function HiddenStateMap({ parts }: { parts: Parts }) {
       hint="Draw a lasso to select rows, or click a dot to follow its sequence. Shift-drag pans."
     >
       <div class="rn-halves">
-        <StateMap parts={parts} />
+        <div>
+          <StateMap parts={parts} />
+          <Timeline {...{ journey, choice, mixture, curves }} />
+        </div>
         <div>
           <Moves {...{ moves, choice }} />
           <Fragility curves={curves} intensity={moves.intensity} />
+          <Mixture mixture={mixture} intensity={moves.intensity} />
         </div>
-        <Timeline {...{ journey, choice, mixture, curves }} />
-        <Mixture mixture={mixture} intensity={moves.intensity} />
       </div>
     </Frame>
   );

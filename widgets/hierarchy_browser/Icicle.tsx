@@ -5,7 +5,7 @@ import { useLink } from "../shared/link";
 import { GRADIENT, heatOf, shade, worded } from "./heat";
 import type { IcicleRow, Parts } from "./parts";
 
-const [ROW, GAP] = [21, 9];
+const [ROW, GAP] = [17, 5];
 const PITCH = ROW + GAP;
 
 export function Icicle({ icicle }: Pick<Parts, "icicle">) {

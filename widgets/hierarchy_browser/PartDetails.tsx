@@ -6,7 +6,7 @@ import { ShareCell, Table } from "../shared/Table";
 import { Card, Goto, Option } from "./Card";
 import type { Part } from "./parts";
 
-const HEIGHT = 160;
+const HEIGHT = 130;
 
 export function Actions({ part: { actions, structure } }: { part: Part }) {
   return (

@@ -6,9 +6,9 @@ import { Table } from "../shared/Table";
 import { Card, Goto, Option } from "./Card";
 import type { Population } from "./parts";
 
-const HEIGHT = 200;
+const HEIGHT = 130;
 
-export function Availability({ population, fails }: { population: Population; fails: number }) {
+export function Availability({ population }: { population: Population }) {
   const [ref, width] = useWidth<HTMLDivElement>();
   const { bars, target, mean, independent, hasCause, step } = population;
   const edges = [...bars.map(([low]) => low - step / 2), (bars.at(-1)?.[1] ?? 1) + step / 2].map(
@@ -18,7 +18,7 @@ export function Availability({ population, fails }: { population: Population; fa
   const y = scaleLinear(
     [0, 100 * Math.max(...bars.flatMap((bar) => [bar[2], bar[3]]))],
     [HEIGHT - 36, 18],
-  ).nice(4);
+  ).nice(2);
   const at = (bar: number) => x(edges[bar] ?? 0);
   const line = at(bars.findLastIndex((bar) => bar[4]) + 1);
   const outline = bars.map((bar, each) => `V${y(100 * bar[3])}H${at(each + 1)}`).join("");
@@ -42,7 +42,7 @@ export function Availability({ population, fails }: { population: Population; fa
           <Axes
             {...{ x, y }}
             xTicks={x.ticks(Math.max(width / 80, 2)).filter((tick) => tick >= 0 && tick <= 100)}
-            yTicks={y.ticks(4)}
+            yTicks={y.ticks(2)}
             xLabel="structures in service after the step (%)"
             yLabel="chance (%)"
           />
@@ -70,15 +70,12 @@ export function Availability({ population, fails }: { population: Population; fa
           </text>
         </svg>
       </div>
-      <div>
-        It misses the target with a chance of <b>{chance(fails)}</b>.{" "}
-        {hasCause && (
-          <>
-            Without the common cause (the dashed outline) that would seem to be{" "}
-            <b>{chance(independent)}</b>.
-          </>
-        )}
-      </div>
+      {hasCause && (
+        <div>
+          Without the common cause (dashed), the chance of missing it would seem to be{" "}
+          <b>{chance(independent)}</b>.
+        </div>
+      )}
     </Card>
   );
 }

@@ -75,7 +75,7 @@ function HierarchyBrowser({ parts }: { parts: Parts }) {
           )}
           {population && (
             <>
-              <Availability population={population} fails={place.chance} />
+              <Availability population={population} />
               <Crews population={population} />
             </>
           )}

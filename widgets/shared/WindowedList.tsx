@@ -4,7 +4,7 @@ import { clamp } from "./format";
 import { useUniqueId, useWidth } from "./hooks";
 import { useLink } from "./link";
 
-const ROW = 24;
+const ROW = 21;
 const VISIBLE = 15;
 const OVERSCAN = 3;
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };

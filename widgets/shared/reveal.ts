@@ -34,13 +34,15 @@ export function useReveal<Panel extends HTMLElement = HTMLDivElement>(
   const link = useLink();
   const ref = useRef<Panel>(null);
   useLayoutEffect(() => {
-    const [panel, focused] = [ref.current, document.activeElement as HTMLElement];
-    if (subject === null || !panel?.closest(".risknb")?.contains(focused)) return;
-    if (!panel.contains(focused)) openers.set(panel, focused);
-    if (link.touch?.isByArrow) return; // The list that is being stepped through stays in view.
-
+    const panel = ref.current;
+    if (subject === null || !panel) return;
     // It may grow as its charts and answers arrive, so it is followed until the hand moves on.
-    const observer = new ResizeObserver(() => show(panel, most));
+    const observer = new ResizeObserver(() => {
+      const focused = document.activeElement as HTMLElement;
+      if (!panel.closest(".risknb")?.contains(focused)) return stop();
+      if (!panel.contains(focused)) openers.set(panel, focused);
+      if (!link.touch?.isByArrow) show(panel, most); // A list stays in view while keys step in it.
+    });
     const listening = new AbortController();
     const stop = () => {
       observer.disconnect();

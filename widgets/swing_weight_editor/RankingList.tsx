@@ -1,3 +1,4 @@
+import { ExportButtons } from "../shared/controls";
 import { css, fixed, tick, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { WindowedList } from "../shared/WindowedList";
@@ -11,7 +12,8 @@ interface Props {
 
 export function RankingList({ ranking, selected, colourOf }: Props) {
   const { rows, most } = ranking;
-  const size = useLink().frozen ? rows.length : ranking.size;
+  const { frozen } = useLink();
+  const size = frozen ? rows.length : ranking.size;
   return (
     <div
       class={
@@ -37,28 +39,31 @@ export function RankingList({ ranking, selected, colourOf }: Props) {
       >
         {(row) => <Cells {...{ row, ranking, colourOf }} />}
       </WindowedList>
-      <div class="rn-note rn-key">
-        <span>
-          <b class="rn-move rn-up">▲</b>
-          <b class="rn-move">▼</b> since the last change
-        </span>
-        <span title={`Another row is at least as risky in all ${ranking.basis}`}>
-          <i class="rn-mark">○</i> dominated
-        </span>
-        {ranking.level === "clusters" && <span>└─┘ its members’ range</span>}
-        {ranking.level === "assets" && rows[0]?.lowest !== undefined && (
-          <span>└─┘ what gaps allow</span>
-        )}
-        {ranking.remarks.length > 0 && (
+      <div class="rn-foot">
+        <div class="rn-note rn-key">
           <span>
-            <i class="rn-mark rn-warning">!</i> see the remarks
+            <b class="rn-move rn-up">▲</b>
+            <b class="rn-move">▼</b> since the last change
           </span>
-        )}
-        {size < ranking.size && (
-          <span>
-            the first {size} of {whole(ranking.size)}
+          <span title={`Another row is at least as risky in all ${ranking.basis}`}>
+            <i class="rn-mark">○</i> dominated
           </span>
-        )}
+          {ranking.level === "clusters" && <span>└─┘ its members’ range</span>}
+          {ranking.level === "assets" && rows[0]?.lowest !== undefined && (
+            <span>└─┘ what gaps allow</span>
+          )}
+          {ranking.remarks.length > 0 && (
+            <span>
+              <i class="rn-mark rn-warning">!</i> see the remarks
+            </span>
+          )}
+          {size < ranking.size && (
+            <span>
+              the first {size} of {whole(ranking.size)}
+            </span>
+          )}
+        </div>
+        {!frozen && <ExportButtons label="Export the assets’ ranking" />}
       </div>
     </div>
   );

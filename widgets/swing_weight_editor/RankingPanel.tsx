@@ -1,4 +1,4 @@
-import { Choice, ExportButtons, SearchField } from "../shared/controls";
+import { Choice, SearchField } from "../shared/controls";
 import { colour, whole } from "../shared/format";
 import { useLink } from "../shared/link";
 import { Legend } from "../shared/marks";
@@ -34,6 +34,17 @@ export function RankingPanel({ ranking, why, hasClusters }: Props) {
           />
         )}
         {!link.frozen && (
+          <Choice
+            label="Split the bars by"
+            value={split}
+            options={[
+              ["attribute", "By attribute"],
+              ["scenario", "By scenario"],
+            ]}
+            onChange={(by) => link.act("split", { by })}
+          />
+        )}
+        {!link.frozen && (
           <SearchField label="Find an asset" onFind={(text) => link.act("find", { text })} />
         )}
       </div>
@@ -61,20 +72,6 @@ export function RankingPanel({ ranking, why, hasClusters }: Props) {
         selected={why?.id ?? null}
         colourOf={(slot) => partColour(split, slot)}
       />
-      {!link.frozen && (
-        <div class="rn-line-of rn-under">
-          <Choice
-            label="Split the bars by"
-            value={split}
-            options={[
-              ["attribute", "By attribute"],
-              ["scenario", "By scenario"],
-            ]}
-            onChange={(by) => link.act("split", { by })}
-          />
-          <ExportButtons label="Export the assets’ ranking" />
-        </div>
-      )}
       {why && <Explanation why={why} />}
       <Remarks remarks={remarks.filter(({ urgent }) => !urgent)} />
     </div>
