@@ -210,7 +210,9 @@ class Transport(anywidget.AnyWidget, Editing):
                 self._send_parts(self._screen.parts)
                 return
             self._token = message["token"]
-            if message["final"]:  # An error shows by the last control used, so it has to be its own.
+            if message[
+                "final"
+            ]:  # An error shows by the last control used, so it has to be its own.
                 self._error = None
             with self._showing_errors():
                 self._read_variables()
