@@ -66,6 +66,16 @@ def test_arcs_are_added_reversed_and_removed_with_the_mouse(lab):
         lab.until(condition)
 
 
+def test_no_arc_runs_outside_the_picture(lab):
+    view = lab.show(f"{BRIDGES}\nw.arcs = set(w.arcs) - {{('Operation', 'Bridge_length')}}\nw")
+    wait_until_still(view)
+    inside = """sheet => {
+        const { x, y, width, height } = sheet.getBBox();
+        return [x, y, sheet.clientWidth - x - width, sheet.clientHeight - y - height];
+    }"""
+    assert min(view.locator(".rn-sheet > svg").evaluate(inside)) > 0
+
+
 def test_a_case_is_saved_and_a_table_opens(lab):
     view = lab.show(BRIDGES)
     slider_in(view, "Span_No: 2").press("Enter")

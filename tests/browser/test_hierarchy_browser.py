@@ -14,7 +14,7 @@ def test_an_observation_changes_the_variables_and_an_assignment_changes_the_brow
     expect(view).to_contain_text("1 found")
     view.get_by_label("Find a node").press("Enter")
     lab.until("where[-1:] == ('T070',)")
-    view.locator("canvas").click(position={"x": 20, "y": 160})
+    view.locator("canvas").click(position={"x": 20, "y": 118})
     lab.until("where[-1] == 'blades'")
     view.get_by_role("group", name="Known to be").get_by_text("failed").click()
     lab.until("seen == {where: 'failed'} and decisions.action['T070'] == 'repair blades'")

@@ -5,6 +5,9 @@ import { ShareCell } from "../shared/Table";
 import type { Network } from "./network";
 import type { Parts } from "./parts";
 
+/** So much of the table comes into view. With more, the network would leave the window. */
+const FIRST_ROWS = 220;
+
 export function SaveCase() {
   const link = useLink();
   if (link.frozen) return null;
@@ -34,7 +37,7 @@ export function SaveCase() {
 export function Cases({ graph: { nodes }, beliefs, cases }: Network & Pick<Parts, "cases">) {
   const link = useLink();
   return (
-    <div ref={useReveal(cases.length)} class="rn-below">
+    <div ref={useReveal(cases.length, FIRST_ROWS)} class="rn-below">
       <div class="rn-heading">
         <strong>Cases</strong>
         <span class="rn-note">click a name to bring its evidence back</span>

@@ -5,8 +5,8 @@ import type { Layout } from "./layout";
 /** The width of the answers beside the network, with their gap, and the least that has room. */
 const [SIDE, ROOMY] = [280, 860];
 /** The stage's height: its least, over the answers, beside them, and longer than a screen. */
-const [LOWEST, OVER, BESIDE, TALL] = [200, 340, 470, 760];
-const [LEGIBLE, LARGEST] = [0.66, 1.1];
+const [LOWEST, OVER, BESIDE, TALL] = [200, 380, 470, 760];
+const [LEGIBLE, LARGEST] = [0.62, 1.1];
 /** Below this scale the states' text is too small to read, and gives way to the names. */
 export const FAR = 0.55;
 

@@ -4,6 +4,7 @@ import { Frame } from "../shared/Frame";
 import { signed, whole } from "../shared/format";
 import { useUniqueId, useWidth } from "../shared/hooks";
 import { mount } from "../shared/mount";
+import { useReveal } from "../shared/reveal";
 import { Evidence, Likeliest, Next } from "./Answers";
 import { Cases, SaveCase } from "./Cases";
 import { Details } from "./Details";
@@ -41,7 +42,7 @@ function EvidencePanel({ parts }: { parts: Parts }) {
       hint="Click a state to set it, and again to retract. Shift-click rules it out; a drag gives soft evidence."
     >
       <div ref={columns} class={fitted.isBeside ? "rn-columns rn-beside" : "rn-columns"}>
-        <div class="rn-network">
+        <div ref={useReveal(sought)} class="rn-network">
           <div class="rn-heading">
             <strong>Beliefs</strong>
             {score !== undefined && (

@@ -3,7 +3,7 @@ import { Graph, layout } from "@dagrejs/dagre";
 import { clamp } from "../shared/format";
 import type { Arc, Parts, Variable } from "./parts";
 
-const [HEAD, FIELD, ROW] = [22, 18, 16];
+const [HEAD, FIELD, ROW, MARGIN] = [22, 18, 16, 12];
 
 export interface Point {
   x: number;
@@ -35,7 +35,10 @@ function sizeOf({ name, states, shown, unit }: Variable, isNarrow: boolean) {
   const [beside, below] = unit === null ? [0, 0] : isNarrow ? [0, FIELD] : [48, 0];
   const wanted = Math.max(name.length * 7.4 + 34 + beside, longest * 6.4 + 72);
   const rows = shown.length + (shown.length < states.length ? 1 : 0);
-  return { width: clamp(wanted, 108, isNarrow ? 184 : 232), height: HEAD + below + rows * ROW + 5 };
+  return {
+    width: isNarrow ? clamp(wanted, 108, 184) : clamp(wanted, 128, 232),
+    height: HEAD + below + rows * ROW + 5,
+  };
 }
 
 function arrange({ nodes, arcs }: Parts["graph"], isDown: boolean): Layout {
@@ -48,17 +51,23 @@ function arrange({ nodes, arcs }: Parts["graph"], isDown: boolean): Layout {
     nodesep: 16,
     edgesep: 10,
     ranksep: nodes.length > 15 ? 44 : 28,
-    marginx: 12,
-    marginy: 12,
+    marginx: MARGIN,
+    marginy: MARGIN,
   });
   for (const [at, node] of nodes.entries()) graph.setNode(`${at}`, upright(sizeOf(node, !isDown)));
   for (const [parent, child] of arcs) graph.setEdge(`${parent}`, `${child}`, {});
   layout(graph);
   const boxes: Box[] = nodes.map((_, at) => graph.node(`${at}`));
   const ways: Point[][] = arcs.map(([parent, child]) => graph.edge(`${parent}`, `${child}`).points);
+  // Dagre's size holds the nodes, but arcs may run outside them.
+  const size: Size = graph.graph();
+  const across = ways.flat().map(({ x }) => x);
+  const shift = Math.max(0, MARGIN - Math.min(...across));
+  const width = shift + Math.max(size.width, MARGIN + Math.max(...across));
+  for (const point of [...boxes, ...ways.flat()]) point.x += shift;
   return {
     isDown,
-    ...upright(graph.graph()),
+    ...upright({ width, height: size.height }),
     boxes: boxes.map((box) => ({ ...turned(box), ...upright(box) })),
     routes: route(boxes, arcs, ways).map((stops) => curveThrough(stops, turned)),
   };

@@ -1,6 +1,7 @@
 import { Button } from "../../shared/controls";
 import { whole } from "../../shared/format";
 import { useLink } from "../../shared/link";
+import { useReveal } from "../../shared/reveal";
 import { Table } from "../../shared/Table";
 import type { Parts, StabilityPicture, WorkshopPicture } from "../parts";
 import type { BandOf, Props } from "./props";
@@ -25,6 +26,7 @@ export function Stability({
   why,
 }: Props<StabilityPicture> & Pick<Parts, "reach" | "why">) {
   const link = useLink();
+  const answer = useReveal<HTMLParagraphElement>(reach && why?.id);
   if (!found) return null;
   const several = found.rows.some(({ column }) => column === null);
   return (
@@ -72,7 +74,7 @@ export function Stability({
         </Table>
       </div>
       {reach && why ? (
-        <p class={`rn-reach ${reach.stale ? "rn-stale" : ""}`}>
+        <p ref={answer} class={`rn-reach ${reach.stale ? "rn-stale" : ""}`}>
           {reach.stale ? (
             `Looking for weights that bring ${why.name} into the top…`
           ) : reach.value ? (
