@@ -34,7 +34,10 @@ export class Stay implements Guest {
     this.offered = edits;
     clearTimeout(this.timer);
     if (frame.commits > 0 && frame.commits !== this.table?.commits)
-      this.timer = setTimeout(() => link.isSettled && this.askForTable(), REST_MS);
+      this.timer = setTimeout(
+        () => link.isConnected && link.isSettled && this.askForTable(),
+        REST_MS,
+      );
   }
 
   receiveTable(commits: number, html: string): void {
