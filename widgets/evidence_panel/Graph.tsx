@@ -1,7 +1,7 @@
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { Button } from "../shared/controls";
 import { clamp, percent } from "../shared/format";
-import { drag, useUniqueId, useWidth } from "../shared/hooks";
+import { drag, useUniqueId } from "../shared/hooks";
 import { useLink } from "../shared/link";
 import { useZoom, ZoomButtons } from "../shared/zoom";
 import { FAR, type Fit } from "./fit";
@@ -18,10 +18,10 @@ interface Props extends Network {
 }
 
 export function Graph({ graph, beliefs, sought, opened, fitted }: Props) {
-  const { layout, height } = fitted;
+  const { layout, width, height } = fitted;
   const link = useLink();
   const arrow = useUniqueId();
-  const [stage, width] = useWidth<HTMLDivElement>();
+  const stage = useRef<HTMLDivElement>(null);
   const zoom = useZoom(stage, [0.03, 2], ({ target }) => !(target as Element).closest(".rn-node"));
   const [picked, pick] = useState<Arc | null>(null);
   const [drawn, setDrawn] = useState<string | null>(null);

@@ -15,6 +15,8 @@ export interface Fit {
   /** The answers are beside the network, and not under it. */
   isBeside: boolean;
   scale: number;
+  /** The size of the stage. */
+  width: number;
   height: number;
 }
 
@@ -24,7 +26,7 @@ export function bestFit(layouts: Layout[], width: number): Fit {
       const across = isBeside ? width - SIDE : width;
       const scale = Math.min(across / layout.width, most / layout.height, LARGEST);
       const height = clamp(Math.ceil(layout.height * scale), LOWEST, most);
-      return { layout, isBeside, scale, height };
+      return { layout, isBeside, scale, width: across, height };
     });
   const largest = (among: Fit[]) => among.reduce((a, b) => (b.scale > a.scale ? b : a));
   const hasSide = width >= ROOMY;
