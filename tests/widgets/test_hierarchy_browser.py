@@ -74,3 +74,16 @@ def test_the_canadian_turbines_draw_at_every_level(shared, recwarn):
         assert browser.error is None
         assert node in [row.get("node") for row in drawn(browser, "tree")["rows"]]
         assert sum(len(part["json"]) for part in browser._screen.parts.values()) < 60_000
+
+
+def test_find_prefers_the_very_name_to_a_riskier_one_that_contains_it():
+    table = pd.DataFrame({"id": ["T10", "T1"]})
+    fleet = Inventory(table, rn.datasets.four_component_structure(), names="id")
+    browser = rn.HierarchyBrowser(fleet, {("All", "S", "T10"): "failed"})
+    for text, found in [("t1 ", "T1"), ("1", "T10")]:
+        send(browser, "find", {"text": text})
+        assert browser.selected[-1] == found
+    send(browser, "find", {"text": "T2"})
+    assert browser.error == "No node's name contains 'T2'."
+    send(browser, "cancel")
+    assert browser.error is None
