@@ -8,6 +8,8 @@ import os
 import random
 from collections import Counter
 
+import pytest
+
 from tests.widgets.support import drawn, send
 
 STEPS = int(os.environ.get("RISKNB_GESTURES", "120"))
@@ -164,8 +166,9 @@ class Walk:
         return action.__name__, repr(self.state()), drawn(self.widget, "edits")["text"]
 
 
-def test_a_random_walk_loses_no_edit(cells, case, caplog):
-    walk = Walk(cells, case, seed=1)
+@pytest.mark.parametrize("seed", [1, 6])
+def test_a_random_walk_loses_no_edit(cells, case, caplog, seed):
+    walk = Walk(cells, case, seed)
     record = [walk.step() for _ in range(STEPS)]
     assert len({state for _, state, _ in record}) > 10
     assert caplog.records == []

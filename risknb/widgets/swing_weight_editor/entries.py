@@ -23,7 +23,7 @@ Key = tuple[Hashable, ...]
 _OF_SCENARIO = ("name", "rating", "description")
 _OF_SWING = ("score", "falling", "criterion")
 _OF_ATTRIBUTE = ("gaps", "worse", "unknown", "label", "unit")
-_WORDS = {"gaps": "rule for gaps", "worse": "worse end", "unknown": "codes", "place": "order"}
+_WORDS = {"gaps": "rule for gaps", "worse": "worse end", "unknown": "codes"}
 
 
 class ModelEntries(Entries):
@@ -36,13 +36,17 @@ class ModelEntries(Entries):
     def split(self, value: ValueModel | None) -> dict[Key, Any]:
         """The model's parts. A mean that the table gives anyway is left to follow the data."""
         entries: dict[Key, Any] = {}
+        columns = [attribute.column for attribute in value.attributes] if value else []
         for scenario in value.scenarios if value else ():
             own = scenario.identity
             entries["scenario", own] = True
-            for place, swing in enumerate(scenario.swings):
+            for swing in scenario.swings:
                 entries["swing", own, swing.column] = True
                 entries |= {(part, own, swing.column): getattr(swing, part) for part in _OF_SWING}
-                entries["place", own, swing.column] = place
+            # Most swings stand in their attributes' order, which then needs no entry.
+            order = tuple(swing.column for swing in scenario.swings)
+            if order != tuple(column for column in columns if column in order):
+                entries["order", own] = order
             entries |= {(part, own): getattr(scenario, part) for part in _OF_SCENARIO}
         for attribute in value.attributes if value else ():
             column = attribute.column
@@ -63,10 +67,6 @@ class ModelEntries(Entries):
             return None
         return ValueModel(attributes, scenarios, reference and FrozenMap(reference))
 
-    def holds(self, entries: dict[Key, Any], key: Key, value: Any) -> bool:
-        """A swing's place shifts whenever another comes or goes, which overrules nothing."""
-        return key[0] == "place" or super().holds(entries, key, value)
-
     def describe(self, key: Key, value: Any) -> str:
         """For example, "score of adt in Failure: 80"."""
         part, *owners = key
@@ -76,16 +76,16 @@ class ModelEntries(Entries):
             return f"{what} {owner} {'removed' if value is ABSENT else 'added'}"
         if part == "reference":
             return f"rescaling {'off' if value is ABSENT else 'on'}"
-        if part == "place":
-            return f"order of {owner}"
+        if part == "order":
+            return f"order of the swings in {owner}"
         if isinstance(value, ValueFunction):
             low, high = map(show, value.ends)
             return f"function of {owner}: {type(value).__name__.lower()}, {low} to {high}"
         return super().describe(f"{what} of {owner}", value)
 
     def _scenario(self, entries: dict[Key, Any], own: Any) -> Scenario:
-        columns = [key[2] for key in entries if key[:2] == ("swing", own)]
-        columns.sort(key=lambda column: entries.get(("place", own, column), len(entries)))
+        order = [*entries.get(("order", own), ()), *(k[1] for k in entries if k[0] == "function")]
+        columns = [column for column in dict.fromkeys(order) if ("swing", own, column) in entries]
         swings = [Swing(column, **_parts(entries, _OF_SWING, own, column)) for column in columns]
         parts = {"name": own} | _parts(entries, _OF_SCENARIO, own)
         return Scenario(swings=swings, first_name=own, **parts)
