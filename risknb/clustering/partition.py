@@ -40,7 +40,7 @@ class Points:
         # The first row that has weight stands for its twins, since it may become a medoid.
         by_weight = np.argsort(row_weights == 0, kind="stable")
         first_row = by_weight[np.unique(of_row[by_weight], return_index=True)[1]]
-        return cls(space.take(first_row), np.bincount(of_row, row_weights), first_row, of_row)  # type: ignore[arg-type]
+        return cls(space.take(first_row), np.bincount(of_row, row_weights), first_row, of_row)
 
     def sample(self, size: int, seed: int) -> tuple[Integers, Floats]:
         """At most `size` points, with weights under which sums over them are unbiased.

@@ -126,9 +126,10 @@ def bridges(size: int = 1500, random_state: RandomState = 0) -> pd.DataFrame:
     for name, share in gaps.items():
         table[name] = table[name].mask(random.random(size) < share)
     repeats = random.choice(size, size // 100, replace=False)
-    table = table.iloc[np.sort(np.r_[np.arange(size), repeats])].reset_index(drop=True)
-    table.attrs[ORIGIN] = "generated data"
-    return table
+    rows = np.sort(np.r_[np.arange(size), repeats])
+    bridges: pd.DataFrame = table.iloc[rows].reset_index(drop=True)
+    bridges.attrs[ORIGIN] = "generated data"
+    return bridges
 
 
 def bridge_arcs() -> list[tuple[str, str]]:

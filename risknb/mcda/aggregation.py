@@ -63,8 +63,9 @@ class Aggregation:
         utilities = within @ profiles
         spans = np.ptp(utilities, axis=1)
         if spans.min() <= ranks.TIE:
+            flat = scenarios[int(spans.argmin())]
             raise InputError(
-                f"All reference profiles have the same risk in {scenarios[spans.argmin()].name!r}, "
+                f"All reference profiles have the same risk in {flat.name!r}, "
                 "so it cannot be rescaled. Score an attribute in which they differ, or drop the "
                 "reference profiles."
             )

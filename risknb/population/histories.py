@@ -216,7 +216,8 @@ def _in_order(rows: Integers, owners: Integers, steps: Any) -> Integers:
     if loops.are_in_order(rows, owners, steps):
         return rows
     moments, distinct = pd.factorize(steps[rows], sort=True)
-    return rows[np.argsort(owners[rows] * len(distinct) + moments, kind="stable")]
+    ordered: Integers = rows[np.argsort(owners[rows] * len(distinct) + moments, kind="stable")]
+    return ordered
 
 
 def _without_repeats(

@@ -103,7 +103,9 @@ class Positions:
         )
         if in_degrees:
             is_known &= is_on_earth
-        return cls(np.where(is_known, north, np.nan), np.where(is_known, east, np.nan), in_degrees)
+        return cls(
+            np.where(is_known, north, np.nan), np.where(is_known, east, np.nan), bool(in_degrees)
+        )
 
     def flat(self) -> Floats:
         """East and north on a flat map with one scale for both, shape (2, rows)."""
@@ -151,7 +153,8 @@ def _holds_coordinates(column: pd.Series) -> bool:
 
 def _sample(column: pd.Series) -> Floats:
     numbers = coordinates_of(column.iloc[:: len(column) // _SAMPLE + 1])
-    return numbers[np.isfinite(numbers) & (numbers != 0)]
+    filled: Floats = numbers[np.isfinite(numbers) & (numbers != 0)]
+    return filled
 
 
 def _share_within(numbers: Floats, limit: float) -> float:

@@ -74,9 +74,10 @@ def keep_meanings_through_joins() -> None:
 
 def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> dict[str, Stated]:
     """The stated meanings of a join's columns. One that got a suffix keeps its meaning."""
-    if len(inputs) == len(columns) and all(isinstance(each, pd.Series) for each in inputs):
+    series = [each for each in inputs if isinstance(each, pd.Series)]
+    if len(series) == len(inputs) == len(columns):
         # Columns set side by side may get new names, as in concat({2021: old, 2022: new}, axis=1).
-        pairs = zip(columns, inputs, strict=True)
+        pairs = zip(columns, series, strict=True)
         return {
             str(name): stated for name, each in pairs if (stated := stated_for(each, each.name))
         }
@@ -88,7 +89,7 @@ def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> di
     joined = {}
     for name in map(str, columns):
         stems = [name] if name in sources else [stem for stem in repeated if name.startswith(stem)]
-        if stems and (stated := next(filter(None, sources[stems[-1]]), None)):
+        if stems and (stated := next((each for each in sources[stems[-1]] if each), {})):
             joined[name] = stated
     return joined
 
