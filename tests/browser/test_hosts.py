@@ -27,7 +27,7 @@ def edit_each(page):
             view.get_by_role("button", name="Auk Bank").click()
             expect(view.locator(".rn-headline")).to_contain_text("Auk Bank")
         else:
-            view.get_by_role("slider").first.press("ArrowLeft")
+            view.get_by_role("slider").last.press("ArrowLeft")
             expect(view.locator(".rn-edited")).to_be_visible()
 
 
@@ -39,6 +39,10 @@ def test_the_six_widgets_work_in_notebook_7(chrome, tmp_path):
         lab.wait_for_kernel()
         lab.show("from risknb.demo import app\napp()")
         edit_each(lab.page)
+        is_dirty = "jupyterapp.shell.currentWidget.context.model.dirty"
+        assert lab.page.evaluate(is_dirty)
+        lab.page.keyboard.press("Control+s")
+        lab.page.wait_for_function(f"!{is_dirty}")
         lab.page.close()
 
 
