@@ -4,7 +4,7 @@ import base64
 import json
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,35 @@ class _Headline(NamedTuple):
 
     weight: float
     text: str
+
+
+class _InMemory(str):
+    """Notes in a table's `attrs` that pass for an empty list wherever the table is written.
+
+    Every slice inherits `attrs`, and Parquet files and pickles hold them. A few rows that are sent
+    to someone must not carry cells of all the others.
+    """
+
+    __slots__ = ("entries",)
+    entries: list[Any]
+
+    @classmethod
+    def of(cls, entries: list[Any]) -> Self:
+        held = cls("[]")
+        held.entries = entries
+        return held
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # pandas deep-copies `attrs` in every operation.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str, ("[]",)
+
+
+def _held_by(table: pd.DataFrame) -> list[Any]:
+    """A table's notes. One from a file of format 1 has them as JSON."""
+    held = table.attrs.get(_KEY, "[]")
+    return held.entries if isinstance(held, _InMemory) else list(json.loads(held))
 
 
 class Notes:
@@ -62,10 +91,8 @@ class Notes:
 
     def attach(self, table: pd.DataFrame, source: str) -> pd.DataFrame:
         """Store the notes with the table, and warn once about those that are not routine."""
-        # As one string: pandas deep-copies `attrs` in every operation, and Parquet wants JSON.
-        earlier = json.loads(table.attrs.get(_KEY, "[]"))
         packed = [many.packed() for many in self._many]
-        table.attrs[_KEY] = json.dumps(earlier + self._groups + packed)
+        table.attrs[_KEY] = _InMemory.of([*_held_by(table), *self._groups, *packed])
         if self._headlines:
             ordered = sorted(self._headlines, key=lambda line: -line.weight)
             lines = "".join(f"\n- {line.text}" for line in ordered[:_MOST_HEADLINES])
@@ -106,11 +133,11 @@ def notes(table: pd.DataFrame) -> pd.DataFrame:
     """What `read_table`, `read_nbi` or `bayes.prepare` set aside or changed in making a table.
 
     One row a case: `row` (the line in the file, or an NBI structure number), `column`, `value`
-    as the file had it, and `reason`.
+    as the file had it, and `reason`. They follow the table's slices, but into no file.
     """
     cases = [
         (row, column, value, reason)
-        for rows, column, values, reason in _unpacked(json.loads(table.attrs.get(_KEY, "[]")))
+        for rows, column, values, reason in _unpacked(_held_by(table))
         for row, value in zip(rows, values, strict=True)
     ]
     return pd.DataFrame(cases, columns=["row", "column", "value", "reason"], dtype=object)
@@ -118,7 +145,7 @@ def notes(table: pd.DataFrame) -> pd.DataFrame:
 
 def _unpacked(stored: list[Any]) -> Iterator[tuple[list[Any], str | None, list[str], str]]:
     for entry in stored:
-        if isinstance(entry, list):
+        if not isinstance(entry, dict):
             yield tuple(entry)
             continue
         for flags, column, values, places, reason in entry["groups"]:

@@ -155,3 +155,14 @@ def test_a_read_only_file_is_left_as_it_is(write, save):
         save(file)
     assert file.read_text() == "signed off"
     assert list(file.parent.iterdir()) == [file]
+
+
+def test_a_slice_that_is_written_carries_no_notes_on_other_rows(write, tmp_path):
+    rows = "".join(f"B{number},{number + 3}\n" for number in range(9))
+    with pytest.warns(rn.RisknbWarning, match="missing"):
+        table = rn.read_table(write(f"id,length\n{rows}B9,TBD\n"))
+    assert rn.notes(table[:2])["value"].tolist() == ["TBD"]
+    table[:2].to_parquet(tmp_path / "a.parquet")
+    table[:2].to_pickle(tmp_path / "a.pickle")
+    assert rn.notes(pd.read_parquet(tmp_path / "a.parquet")).empty
+    assert b"TBD" not in (tmp_path / "a.pickle").read_bytes()
