@@ -4,7 +4,6 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from risknb.core.checks import plain, position_in
@@ -17,7 +16,7 @@ class Roster:
     """A table's bridges, each with one label.
 
     That is its index label or, where the index only numbers the rows, its identifier as text.
-    Text never passes for a row's number. Bridges that share an identifier keep their numbers.
+    Text never passes for a row's number. Bridges that share or lack one keep their numbers.
 
     >>> roster = Roster(pd.DataFrame({"Bridge ID": ["B7", "B2", "B9"], "spans": 1}))
     >>> roster.position("B2"), roster.label(2)
@@ -74,7 +73,7 @@ class Roster:
 
     @cached_property
     def _is_shared(self) -> Any:
-        return np.asarray(self._identifiers.duplicated(keep=False))
+        return self._identifiers.duplicated(keep=False) | self.identity.labels.isna()
 
 
 def _as_text(identifier: Any) -> str:

@@ -92,13 +92,13 @@ def _doubts(attribute: Attribute, column: pd.Series, entries: Entries) -> list[F
     function, meaning = attribute.function, meaning_of(column)
     if not isinstance(function, Curve):
         return []
+    flags, values = [], entries.values
     if codes := [code for code in meaning.suspected if code not in attribute.unknown]:
-        return [Flag(attribute, "code", column.isin(codes).to_numpy(bool))]
-    if not isinstance(function, Linear):
-        return []
-    is_stray = stray_numbers(entries.values)
-    if not np.count_nonzero(is_stray):
-        return []
+        is_code = column.isin(codes).to_numpy(bool)
+        flags, values = [Flag(attribute, "code", is_code)], np.where(is_code, np.nan, values)
+    if not isinstance(function, Linear) or not np.count_nonzero(is_stray := stray_numbers(values)):
+        return flags
     # Beside a scale that the user chose, a far number is merely far.
-    sets_scale = np.isin(numbers_on_scale(column[is_stray]), function.scale).any()
-    return [Flag(attribute, "stray", is_stray & ~entries.unknown)] if sets_scale else []
+    if np.isin(numbers_on_scale(column[is_stray]), function.scale).any():
+        flags.append(Flag(attribute, "stray", is_stray & ~entries.unknown))
+    return flags

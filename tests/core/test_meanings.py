@@ -47,6 +47,7 @@ def test_a_numeric_columns_name_never_gives_its_direction():
         (["Severe", "None", "Minor"], ("None", "Minor", "Severe"), "high"),
         (["High", "Low", "Medium"], ("Low", "Medium", "High"), None),
         (["Good", "Poor", "Not applicable", "Not rated"], ("Poor", "Good"), "low"),
+        (["Heavy", "Light", "Moderate"], ("Light", "Moderate", "Heavy"), None),
         (["Good", "Poor", "Steel"], (), None),
     ],
 )
@@ -61,6 +62,8 @@ def test_the_states_words_give_their_order(states, order, worse):
         lambda table, costs: table[table["key"] > 1][["score"]],
         lambda table, costs: table.query("key > 0").sort_values("score").reset_index(),
         lambda table, costs: table.join(costs[["cost"]]),
+        lambda table, costs: costs.join(table["score"]),
+        lambda table, costs: pd.concat([costs, table["score"]], axis=1),
         lambda table, costs: table.merge(costs, on="key"),
         lambda table, costs: costs.merge(table, on="key"),
         lambda table, costs: pd.concat([table, table.assign(key=9), costs]),
@@ -156,3 +159,14 @@ def test_shortened_identifiers_still_differ(pattern):
     short = names.shortened(np.arange(50))
     assert len(set(short)) == 50
     assert max(map(len, short)) <= 18
+
+
+def test_grades_of_consequence_are_no_condition():
+    grades = ["Minor", "Major", "Critical"]
+    table = {"criticality": grades, "damage": grades, "state": ["Intact", "Minor", "Major"]}
+    assert rn.meanings(table)["role"].tolist() == ["measure", "condition", "condition"]
+
+
+def test_a_column_that_is_derived_under_a_new_name_has_no_direction():
+    table = rn.with_meaning({"score": [8, 9, 3]}, "score", worse="low")
+    assert rn.meanings(pd.DataFrame({"wear": 10 - table["score"]})).loc["wear", "worse"] is None

@@ -205,3 +205,9 @@ def test_arizonas_unrestricted_structures_rank_last(shared, column, cap):
     found = ValueModel.from_table(table, {column: 1}, falling=[column]).evaluate(table)
     assert set(found["total"][table[column] == cap]) == {0}
     assert set(table[column][found["rank"] == 1]) == {table[column].min()}
+
+
+def test_strays_are_flagged_beside_a_code_and_beside_each_other():
+    table = pd.DataFrame({"width": [*range(10, 40), 80_132, 70_132, -1]})
+    flags = ValueModel.from_table(table, {"width": 1}).flags(table)
+    assert flags["entry"].tolist() == [80_132, 70_132, -1]

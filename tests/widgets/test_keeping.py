@@ -267,3 +267,38 @@ def test_a_script_with_an_editor_that_follows_an_explorer_exits():
         "rn.SwingWeightEditor(rn.ClusterExplorer(table), model).ranking"
     )
     subprocess.run([sys.executable, "-c", script], check=True, timeout=600)
+
+
+@pytest.mark.parametrize(
+    "numbered",
+    ["{}.rename_axis('row')", "{}.reset_index()", "{}.assign(OBJECTID=lambda t: t.index + 1)"],
+)
+def test_an_inspection_follows_its_bridge_when_a_row_counter_starts_afresh(cells, numbered):
+    cells.run(
+        "bridges = rn.datasets.inspected_bridges(60)\n"
+        "model = rn.attention.AveragedRules().fit(bridges)\n"
+        "bridges = bridges.drop(columns='defect_level')"
+    )
+    build = f"w = rn.AttentionTriage(model, {numbered.format('bridges.reset_index(drop=True)')})"
+    cells.run(build, "triage")
+    send(cells["w"], "inspect", {"row": 5, "result": "High"})
+    (before,) = cells["w"].inspections
+    cells.restart()
+    cells.run("bridges = bridges[1:]")
+    cells.run(build, "triage")
+    assert [int(label) for label in cells["w"].inspections] == [int(before) - 1]
+
+
+def test_one_blank_identifier_loses_no_other_bridges_inspection(cells):
+    cells.run(
+        "bridges = rn.datasets.inspected_bridges(60)\n"
+        "model = rn.attention.AveragedRules().fit(bridges)\n"
+        "bridges = bridges.drop(columns='defect_level').reset_index()"
+    )
+    cells.run("w = rn.AttentionTriage(model, bridges)", "triage")
+    send(cells["w"], "inspect", {"row": 5, "result": "High"})
+    before = cells["w"].inspections
+    cells.restart()
+    cells.run("bridges.iloc[50, 0] = None")
+    cells.run("w = rn.AttentionTriage(model, bridges)", "triage")
+    assert cells["w"].inspections == before

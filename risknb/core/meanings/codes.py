@@ -49,13 +49,13 @@ def suspected_codes(numbers: Floats) -> tuple[float, ...]:
 
 
 def stray_numbers(numbers: Floats) -> Flags:
-    """Which numbers, one or at most 1% of them, lie far above or far below all the others.
+    """Which numbers, a few or 1% of them, lie far above or far below all the others.
 
     >>> stray_numbers(np.array([18, 24, 80_132, 96, 15, 36, 48])).tolist()
     [False, False, True, False, False, False, False]
     """
     lowest, highest = extremes(numbers)
-    most = max(len(numbers) // 100, 1)
+    most = max(len(numbers) // 100, min(len(numbers) // 10, 3), 1)
     for origin, farthest, is_beyond in ((lowest, highest, np.greater), (highest, lowest, np.less)):
         # With such a gap, the others all lie within a fifth of the way from their end to a stray.
         is_apart = is_beyond(numbers, origin + (farthest - origin) / (_FAR + 1))

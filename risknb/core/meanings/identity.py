@@ -40,8 +40,14 @@ class Identity:
 
     @property
     def is_positional(self) -> bool:
-        """Whether the rows have nothing but their numbers, which change when a row is removed."""
-        return not self._has_own_index and self.column is None
+        """Whether the rows have nothing but a count, which a new export starts afresh."""
+        labels = self.labels
+        if not pd.api.types.is_integer_dtype(labels):
+            return False
+        is_count = not labels.hasnans and labels.equals(pd.RangeIndex(len(labels)) + labels[0])
+        return (is_count and labels[0] in {0, 1}) or (
+            not self._has_own_index and self.column is None
+        )
 
     @cached_property
     def labels(self) -> pd.Index:
@@ -87,5 +93,5 @@ def _preference(meaning: Meaning) -> tuple[bool, bool]:
 
 
 def _tells_rows_apart(column: pd.Series) -> bool:
-    """Whether a column is filled and nearly unique: real inventories repeat a few identifiers."""
-    return not column.hasnans and column.nunique() >= 0.98 * len(column)
+    """Whether a column is nearly unique: real inventories repeat or lack a few identifiers."""
+    return column.nunique() >= 0.98 * len(column)

@@ -45,7 +45,7 @@ class Meaning:
     def role(self) -> Role:
         """The part that the column plays: one of `ROLES`."""
         role: Role | None = self.stated.get("role")
-        return role or role_of(self.column, has_worse_end=self._from_words.worse is not None)
+        return role or role_of(self.column, self._from_words.is_of_condition)
 
     @property
     def why_not_a_feature(self) -> str | None:

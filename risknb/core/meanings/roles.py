@@ -31,12 +31,12 @@ _OTHER_RATINGS |= {"year", "pressure", "power", "priority", "hazard", "cost", "f
 _EXPORTS = (("total", "flags"), ("on_plan", "settled"))
 
 
-def role_of(column: pd.Series, has_worse_end: bool) -> Role:
+def role_of(column: pd.Series, has_words_of_condition: bool) -> Role:
     """The role that a column's own name and contents point to."""
     words, kind = words_of(column.name), kind_of(column)
     is_declared = isinstance(without_dictionary(column).dtype, pd.CategoricalDtype)
     is_text = kind == "nominal" and not is_declared
-    if has_worse_end:
+    if has_words_of_condition:
         return "condition"
     if is_text or _is_keyed(words) or _is_numbered(words):
         try:

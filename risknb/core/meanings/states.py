@@ -27,8 +27,8 @@ _SCALES: list[tuple[dict[str, int], End | None]] = [
     ),
     (
         _steps(
-            "none = no damage = undamaged = intact = healthy < negligible < slight = minor = light"
-            " < moderate = damaged < extensive = major = heavy < severe < critical"
+            "none = no damage = undamaged = intact = healthy < negligible < slight = minor"
+            " < moderate = damaged < extensive = major < severe < critical"
             " < complete = collapse = collapsed = failed"
         ),
         "high",
@@ -36,12 +36,16 @@ _SCALES: list[tuple[dict[str, int], End | None]] = [
     # A high capacity is good and a high hazard is bad, so these words give an order alone.
     (
         _steps(
-            "very low < low < medium low < medium = moderate < medium high < high < very high"
-            " < extreme"
+            "none < very low < low = light < medium low < medium = moderate < medium high"
+            " < high = heavy < very high < extreme"
         ),
         None,
     ),
 ]
+# Minor, Major and Critical may as well grade consequences. These words are only said of a state.
+_OF_CONDITION = {"good", "fair", "poor", "bad", "excellent", "satisfactory", "unsatisfactory"}
+_OF_CONDITION |= {"deficient", "sound", "failed", "intact", "healthy", "damage", "damaged"}
+_OF_CONDITION |= {"undamaged", "extensive", "collapse", "collapsed"}
 _UNKNOWN = {"", "unknown", "not known", "not rated", "unrated", "not inspected", "not assessed"}
 _UNKNOWN |= {"no data", "missing", "tbd", "null", "na", "n a"}
 
@@ -52,6 +56,12 @@ class Order(NamedTuple):
     states: tuple[Hashable, ...] = ()
     worse: End | None = None
     unknown: tuple[Hashable, ...] = ()
+
+    @property
+    def is_of_condition(self) -> bool:
+        """Whether the words say that this is a condition, which a repair restores."""
+        words = (word for state in self.states for word in _words(state).split())
+        return self.worse is not None and not _OF_CONDITION.isdisjoint(words)
 
 
 def order_of(states: Sequence[Hashable], is_ordered: bool) -> Order:

@@ -49,10 +49,19 @@ def keep_meanings_through_joins() -> None:
     pandas drops `attrs` unless every input has the same, so joining a list of costs to an
     inventory would turn its ratings upside down. A subclass of DataFrame would not help where the
     inventory is the right-hand table. So this wraps the hook that pandas calls after each
-    operation. It acts only on tables that have stated meanings, and touches no other key.
+    operation, and the constructor, through which it joins a Series. They act only on tables that
+    have stated meanings, and touch no other key.
     """
     frames: Any = pd.DataFrame
-    finalize = frames.__finalize__
+    finalize, construct = frames.__finalize__, frames.__init__
+
+    @functools.wraps(construct)
+    def construct_with_meanings(
+        table: pd.DataFrame, data: Any = None, *more: Any, **named: Any
+    ) -> None:
+        construct(table, data, *more, **named)
+        if isinstance(data, dict):
+            _state_gathered(table, data)
 
     @functools.wraps(finalize)
     def finalize_with_meanings(table: pd.DataFrame, other: Any, *more: Any, **named: Any) -> Any:
@@ -69,7 +78,17 @@ def keep_meanings_through_joins() -> None:
             table.attrs[KEY] = json.dumps({name: each for name, each in moved.items() if each})
         return table
 
-    frames.__finalize__ = finalize_with_meanings
+    frames.__finalize__, frames.__init__ = finalize_with_meanings, construct_with_meanings
+
+
+def _state_gathered(table: pd.DataFrame, columns: dict[Any, Any]) -> None:
+    """Give a table made of Series their meanings. One under a new name may mean something new."""
+    series = (
+        each for each in columns.values() if isinstance(each, pd.Series) and KEY in each.attrs
+    )
+    own = (each for each in series if columns.get(each.name) is each)
+    if stated := {each.name: found for each in own if (found := stated_for(each, each.name))}:
+        store(table, stated)
 
 
 def _joined(columns: pd.Index, inputs: Sequence[pd.DataFrame | pd.Series]) -> dict[str, Stated]:

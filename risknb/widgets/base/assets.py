@@ -19,12 +19,19 @@ class Assets:
     """A table's rows by their identity or, where they have none, by a checksum of each cell."""
 
     def __init__(self, table: pd.DataFrame) -> None:
-        self._table = table
+        self._identity = Identity(table)
+        self._given = table
 
     @cached_property
     def _identities(self) -> pd.Index | None:
-        identity = Identity(self._table)
-        return None if identity.is_positional else identity.labels
+        return None if self._identity.is_positional else self._identity.labels
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        """The cells that describe the assets. A column that counts the rows does not."""
+        column = self._identity.column
+        is_counter = column is not None and self._identity.is_positional
+        return self._given.drop(columns=[column]) if is_counter else self._given
 
     def name(self, row: int) -> str:
         """What a row is called."""
@@ -35,7 +42,7 @@ class Assets:
     def mark(self, row: int) -> dict[str, Any]:
         """What tells this row from the others. Rows that are alike are told apart by order."""
         mark: dict[str, Any] = {}
-        if self._identities is not None:
+        if self._identities is not None and not pd.isna([self._identities[row]]).all():
             mark["identity"] = plain(self._identities[row])
         if len(self._rows_with(mark)) > 1 or not mark:
             cells = self._table.iloc[[row]].items()
