@@ -19,7 +19,7 @@ from risknb.mcda.ranks import TIE
 from risknb.mcda.scoring import Scores
 from risknb.mcda.shortlists import shortlist
 from risknb.mcda.tree import Scenario, parts
-from risknb.mcda.value_functions import ValueFunction
+from risknb.mcda.value_functions import Linear, Log
 from risknb.mcda.values import Values
 
 
@@ -40,19 +40,29 @@ class Ballot(Saveable):
             raise InputError("Write Ballot(name, model, note), with a ValueModel and a text.")
 
     def fits(self, model: ValueModel) -> bool:
-        """Whether it scores the same swings. A score means nothing on another scale."""
+        """Whether it scores the same swings, on scales that differ at most in their range."""
         return self._counterparts(model) is not None
 
     def on(self, model: ValueModel) -> "Ballot":
-        """The same scores and ratings in a model that it fits, under that model's names."""
+        """The same scores and ratings in a model that it fits, under that model's names.
+
+        A score is the worth of a whole range, so it is rescaled where the model's range differs.
+        """
         counterparts = self._counterparts(model)
         if counterparts is None:
             raise InputError(
                 f"{self.name!r} scored different scenarios, attributes or scales. Have everyone "
                 "start from the same model."
             )
+        rescaled = self.model
+        for column in {swing.column: None for each in model.scenarios for swing in each.swings}:
+            if (function := model.attribute(column).function) != rescaled.attribute(
+                column
+            ).function:
+                rescaled = rescaled.with_function(column, function)
         scored = []
-        for scenario, own in zip(model.scenarios, counterparts, strict=True):
+        for scenario, counterpart in zip(model.scenarios, counterparts, strict=True):
+            own = rescaled.scenario(counterpart.name)
             swings = [replace(s, score=own.swing(s.column).score) for s in scenario.swings]
             scored.append(replace(scenario, swings=swings, rating=own.rating))
         return replace(self, model=replace(model, scenarios=scored))
@@ -186,8 +196,15 @@ class Consensus:
         return f"<p>{self!r}</p>{self.weights.round(3).to_html()}"
 
 
-def _scales(model: ValueModel, scenario: Scenario) -> dict[Hashable, tuple[bool, ValueFunction]]:
-    """The direction and the value function of each of a scenario's swings."""
-    attributes = (model.attribute(swing.column) for swing in scenario.swings)
-    pairs = zip(scenario.swings, attributes, strict=True)
-    return {swing.column: (swing.falls_with(each), each.function) for swing, each in pairs}
+def _scales(model: ValueModel, scenario: Scenario) -> dict[Hashable, tuple[bool, Any]]:
+    """Each swing's direction and function, or only its shape if scores can follow a new range."""
+    scales = {}
+    for swing in scenario.swings:
+        attribute = model.attribute(swing.column)
+        function = attribute.function
+        can_follow = isinstance(function, Linear | Log) and not function.is_flat
+        scales[swing.column] = (
+            swing.falls_with(attribute),
+            type(function) if can_follow else function,
+        )
+    return scales

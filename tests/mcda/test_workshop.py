@@ -113,7 +113,7 @@ def test_a_weight_divides_people_only_where_assets_differ():
     # The weights differ equally, and a's variance is four times b's.
     assert Consensus(table, ballots).weights["disagreement"].tolist() == pytest.approx([0.8, 0.2])
     with pytest.raises(rn.RisknbError, match="different"):
-        Consensus(table, [*ballots, Ballot("three", model.with_function("a", Linear(0, 9)))])
+        Consensus(table, [*ballots, Ballot("three", model.with_function("a", rn.mcda.Log(0, 9)))])
 
 
 def test_equal_costs_buy_the_riskiest_and_leave_nothing_unproven():
@@ -146,3 +146,10 @@ def test_a_new_scenario_under_a_name_that_another_once_had_is_not_that_one():
     changed = model.with_scenario(replace(first, name="Collapse"), "FS1").with_scenario(first)
     assert len({each.identity for each in changed.scenarios}) == 5
     assert not Ballot("early", model).fits(changed)
+
+
+def test_a_ballot_keeps_its_trade_offs_on_another_range():
+    table = pd.DataFrame({"age": [0, 10], "traffic": [0, 40]})
+    ballot = Ballot("roads", ValueModel.from_table(table, {"age": 100, "traffic": 20}))
+    wider = ValueModel.from_table(table.assign(traffic=[0, 80]), {"age": 1, "traffic": 1})
+    assert [swing.score for swing in ballot.on(wider).model.scenarios[0].swings] == [100, 40]

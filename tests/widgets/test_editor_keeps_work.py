@@ -96,7 +96,7 @@ def test_three_ballots_outlast_a_corrected_cell(cells, more):
     for at, name in enumerate(["works", "roads", "money"]):
         hand_in(editor, name, 10 + 30 * at)
     cells.restart(save=not more)
-    cells.run("table.loc['b', 'age'] = 7")
+    cells.run("table.loc['a', 'age'] = 11")
     editor = build(cells, more=more)
     editor.revealed = True
     assert names(editor.consensus) == ["works", "roads", "money"]
@@ -152,7 +152,9 @@ def test_a_ballot_that_comes_after_a_reveal_waits_for_the_next(editor):
     hand_in(editor, "roads", 60)
     assert names(editor.consensus) == ["works"]
     assert "roads" not in editor.to_code()
-    send(editor, "set", {"revealed": True})
+    editor.revealed = True  # As a cell does that is run again.
+    assert names(editor.consensus) == ["works"]
+    send(editor, "set", {"revealed": True, "sealed": []})
     assert names(editor.consensus) == ["works", "roads"]
 
 
@@ -176,3 +178,43 @@ def test_only_the_notebooks_metadata_holds_unrevealed_ballots(cells, editor, tmp
     assert "secret of Zebedee" in drawn(editor, "edits")["text"]
     send(editor, "set", {"revealed": True})
     assert shared().count("secret of Zebedee") >= 3
+
+
+def built_by_mouse(cells, change):
+    """An editor with two attributes, after a restart on a table that `change` has altered."""
+    cells.run(TABLE + "\ntable['state'] = ['Good', 'Fair', 'Poor', 'Good', 'Good']")
+    cells.run("w = rn.SwingWeightEditor(table)", "editor")
+    send(cells["w"], "add_swing", {"scenario": None, "column": 3})
+    send(cells["w"], "add_swing", {"scenario": "Failure", "column": 1})
+    cells.restart()
+    cells.run(change)
+    cells.run("w = rn.SwingWeightEditor(table)", "editor")
+    return cells["w"]
+
+
+def test_scales_that_nobody_edited_follow_new_data(cells):
+    editor = built_by_mouse(cells, "table.loc['e', ['state', 'traffic']] = 'Very poor', 21")
+    assert editor.ranking["total"]["e"] == pytest.approx(1)
+    assert editor.model.attribute("traffic").function.scale == (1, 21)
+    assert editor.set_aside.empty
+
+
+def test_a_model_outlasts_the_column_that_it_was_begun_with(cells):
+    editor = built_by_mouse(cells, "del table['state']")
+    assert [swing.column for swing in editor.model.scenario("Failure").swings] == ["traffic"]
+    assert "state" in editor.set_aside["edit"].item()
+
+
+@pytest.mark.parametrize("lines", ["ba", "b", "c"])
+def test_edits_stay_with_their_widget_when_a_cells_lines_move(cells, lines):
+    def run(names):
+        cells.run("\n".join(name + BUILD.format(SCORES, "")[1:] for name in names), "editors")
+
+    cells.run(TABLE)
+    run("b" if lines == "c" else "ab")
+    if lines != "c":
+        hand_in(cells["a"], "for a", 10)
+    hand_in(cells["b"], "for b", 20)
+    cells.restart()
+    run(lines)
+    assert names(cells[lines[0]]) == ["for b"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import risknb as rn
-from risknb.mcda import Ballot, Cost, Linear, Rule, ValueModel
+from risknb.mcda import Ballot, Cost, Log, Rule, ValueModel
 from tests.widgets.support import drawn, send
 
 TABLE = pd.DataFrame(
@@ -108,7 +108,7 @@ def test_a_ballot_filled_in_for_an_earlier_model_is_handed_back(scenario, column
 
 def test_ballots_come_from_files_and_one_on_another_scale_is_left_out(tmp_path):
     file = Ballot("works", MODEL).save(tmp_path / "works.json")
-    other = Ballot("wide", MODEL.with_function("age", Linear(0, 99)))
+    other = Ballot("wide", MODEL.with_function("age", Log(0, 99)))
     editor = rn.SwingWeightEditor(TABLE, MODEL, ballots=[file, other], revealed=True)
     editor.workshop = "stakeholders"
     assert drawn(editor, "workshop")["ballots"] == [["works", True], ["wide", False]]

@@ -11,8 +11,9 @@ from risknb.core.errors import RisknbError
 from risknb.core.frozen import FrozenMap
 from risknb.io.files import PathLike
 from risknb.widgets.base.edits import Ledger, State
-from risknb.widgets.base.notebook import Run
+from risknb.widgets.base.notebook import Run, notebook
 from risknb.widgets.base.parts import EditsPart
+from risknb.widgets.base.sources import assigned_variable
 from risknb.widgets.base.stores import RememberFile, Saved
 
 _OPEN: "weakref.WeakSet[RememberFile]" = weakref.WeakSet()
@@ -27,7 +28,7 @@ class Keeper:
 
     def __init__(self, kind: str, run: Run | None, tell: Callable[[str, str], None]) -> None:
         self._kind, self._run, self._tell = kind, run, functools.partial(tell, "keeping")
-        self.place = (run.cell, run.claim(kind)) if run else None
+        self.place = _place_in(run, kind) if run else None
         """The cell, and the widget's slot in it. None once another widget has taken it."""
         self._file: RememberFile | None = None
         self._is_file_current = True
@@ -127,6 +128,13 @@ class Keeper:
         if self._file:
             _OPEN.discard(self._file)
         self.place = self._file = None
+
+
+def _place_in(run: Run, kind: str) -> tuple[str, str]:
+    """The cell and slot of the newest widget, which is being made."""
+    places = (widget.resident.place for widget in notebook.widgets[:-1])
+    open_slots = [place[1] for place in places if place and place[0] == run.cell]
+    return run.cell, run.claim(kind, assigned_variable(), [*open_slots, *run.edits])
 
 
 def _with_strays(saved: Saved, in_notebook: Saved, file: str) -> Saved:

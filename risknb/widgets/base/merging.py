@@ -21,6 +21,14 @@ class Merged:
     outcome: Any
 
 
+class _OrphanedError(Exception):
+    """Some edits left no trace in the state, as a score does whose swing is gone."""
+
+    def __init__(self, entries: set[tuple[str, Any]]) -> None:
+        super().__init__("It does not fit. What it belongs to is gone.")
+        self.entries = entries
+
+
 class Merger:
     """Turns changes into edits, and edits into changes. It alters nothing itself.
 
@@ -173,6 +181,12 @@ class Merger:
     def _fit_halves(self, now: Merged, edits: list[Edit]) -> tuple[Merged, list[Edit]]:
         try:
             return self._applied(now, edits), []
+        except _OrphanedError as error:
+            # Leaving just these out keeps the rest of their gestures, which may be needed together.
+            orphans = [edit for edit in edits if edit.entry in error.entries]
+            others = [edit for edit in edits if edit.entry not in error.entries]
+            now, misfits = self._fit_halves(now, others) if others else (now, [])
+            return now, misfits + [edit.aside(str(error), waits=True) for edit in orphans]
         except (RisknbError, ValueError, TypeError, LookupError) as error:
             if len(edits) == 1:
                 return now, [edits[0].aside(f"It does not fit. {error}", waits=True)]
@@ -194,8 +208,9 @@ class Merger:
         state, outcome = self._compute(now.state, changes)
         taken = self._split(state, edits)
         latest = {edit.entry: edit.value for edit in edits}
-        if any(key not in taken[name] for (name, key), to in latest.items() if to is not ABSENT):
-            raise LookupError("What it belongs to is gone.")
+        put = (entry for entry, value in latest.items() if value is not ABSENT)
+        if orphaned := {(name, key) for name, key in put if key not in taken[name]}:
+            raise _OrphanedError(orphaned)
         kept = {edit.entry: edit for edit in (*now.ledger.edits, *edits)}
         return Merged(replace(now.ledger, edits=tuple(kept.values())), state, outcome)
 

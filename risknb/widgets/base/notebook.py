@@ -2,9 +2,10 @@
 
 import hashlib
 import inspect
+import itertools
+import re
 import threading
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -25,12 +26,30 @@ class Run:
     edits: Mapping[str, str]
     """The edits in the cell's metadata, by slot."""
     thread: int = field(default_factory=threading.get_ident)
-    _made: Counter[str] = field(default_factory=Counter)
+    _claimed: list[str] = field(default_factory=list)
 
-    def claim(self, kind: str) -> str:
-        """The slot of the next widget of a kind that this run makes."""
-        self._made[kind] += 1
-        return f"{kind} {self._made[kind]}"
+    def claim(self, kind: str, variable: str | None, known: Collection[str]) -> str:
+        """The slot of a widget that this run makes, given those that hold edits or are open.
+
+        A slot is named after the widget's variable, so that moving a line moves no edit. A widget
+        with no slot of its own takes one that the cell no longer uses, as after a new name.
+        """
+        stem = f"{kind} {variable}" if variable else kind
+        slots = (f"{stem} {number}" for number in itertools.count(1))
+        slot = next(each for each in slots if each not in self._claimed)
+        if slot not in known:
+            free = (each for each in known if each not in self._claimed)
+            slot = next((each for each in free if self._is_abandoned(each, kind)), slot)
+        self._claimed.append(slot)
+        return slot
+
+    def _is_abandoned(self, slot: str, kind: str) -> bool:
+        own_kind, *variable, _ = slot.split(" ")
+        if own_kind != kind:
+            return False
+        if variable:
+            return not re.search(rf"\b{re.escape(variable[0])}\s*=", self.source)
+        return self.source.count(kind) == 1
 
 
 class Notebook:

@@ -147,6 +147,14 @@ class _Inliner(ast.NodeTransformer):
         return not is_harmless and name in map(ast.unparse, given)
 
 
+def assigned_variable() -> str | None:
+    """The variable that the user's present statement assigns to, if it is a plain assignment."""
+    for statement in executing.Source.executing(user_frame()).statements:
+        if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+            return statement.targets[0].id
+    return None
+
+
 def _statements_before(call: ast.Call, frame: Any) -> list[ast.stmt]:
     """The top-level statements that ran before a call: in earlier cells, and in its own."""
     own = executing.Source.for_frame(frame).tree

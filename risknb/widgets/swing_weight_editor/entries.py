@@ -9,13 +9,14 @@ import pandas as pd
 
 from risknb.core.errors import InputError
 from risknb.core.frozen import FrozenMap
-from risknb.core.meanings import column_named
+from risknb.core.meanings import column_named, declare
 from risknb.core.wording import show
 from risknb.mcda.attribute import Attribute
 from risknb.mcda.model import ValueModel
 from risknb.mcda.tree import Scenario, Swing
 from risknb.mcda.value_functions import ValueFunction
 from risknb.widgets.base import ABSENT, Entries
+from risknb.widgets.swing_weight_editor.tree_picture import first_attribute
 
 Key = tuple[Hashable, ...]
 """What an entry is, and then its scenario's identity, its column, or both."""
@@ -31,10 +32,11 @@ class ModelEntries(Entries):
 
     def __init__(self, table: pd.DataFrame) -> None:
         self._table = table
+        self._first_function = functools.lru_cache(64)(self._function_from_table)
         self._fitted = functools.lru_cache(64)(self._fit)
 
     def split(self, value: ValueModel | None) -> dict[Key, Any]:
-        """The model's parts. A mean that the table gives anyway is left to follow the data."""
+        """The model's parts. A scale or mean that the table gives anyway is left to follow it."""
         entries: dict[Key, Any] = {}
         columns = [attribute.column for attribute in value.attributes] if value else []
         for scenario in value.scenarios if value else ():
@@ -50,7 +52,9 @@ class ModelEntries(Entries):
             entries |= {(part, own): getattr(scenario, part) for part in _OF_SCENARIO}
         for attribute in value.attributes if value else ():
             column = attribute.column
-            entries["function", column] = attribute.function
+            entries["attribute", column] = True
+            if attribute.function != self._first_function(column, attribute.unknown):
+                entries["function", column] = attribute.function
             entries |= {(part, column): getattr(attribute, part) for part in _OF_ATTRIBUTE}
             if attribute.mean != self._fitted(column, attribute.function, attribute.unknown).mean:
                 entries["mean", column] = attribute.mean
@@ -60,8 +64,11 @@ class ModelEntries(Entries):
 
     def join(self, entries: dict[Key, Any]) -> ValueModel | None:
         """The model, or None if it has no scenario."""
-        scenarios = [self._scenario(entries, key[1]) for key in entries if key[0] == "scenario"]
-        attributes = [self._attribute(entries, key[1]) for key in entries if key[0] == "function"]
+        found = (self._attribute(entries, key[1]) for key in entries if key[0] == "attribute")
+        attributes = [attribute for attribute in found if attribute]
+        columns = [attribute.column for attribute in attributes]
+        made = (self._scenario(entries, key[1], columns) for key in entries if key[0] == "scenario")
+        scenarios = [scenario for scenario in made if scenario]
         reference = entries.get(("reference",))
         if not scenarios:
             return None
@@ -72,7 +79,7 @@ class ModelEntries(Entries):
         part, *owners = key
         what = _WORDS.get(str(part), str(part))
         owner = " in ".join(map(show, reversed(owners)))
-        if part in {"scenario", "swing"}:
+        if part in {"scenario", "swing", "attribute"}:
             return f"{what} {owner} {'removed' if value is ABSENT else 'added'}"
         if part == "reference":
             return f"rescaling {'off' if value is ABSENT else 'on'}"
@@ -83,17 +90,31 @@ class ModelEntries(Entries):
             return f"function of {owner}: {type(value).__name__.lower()}, {low} to {high}"
         return super().describe(f"{what} of {owner}", value)
 
-    def _scenario(self, entries: dict[Key, Any], own: Any) -> Scenario:
-        order = [*entries.get(("order", own), ()), *(k[1] for k in entries if k[0] == "function")]
-        columns = [column for column in dict.fromkeys(order) if ("swing", own, column) in entries]
+    def _scenario(
+        self, entries: dict[Key, Any], own: Any, scored: list[Hashable]
+    ) -> Scenario | None:
+        order = dict.fromkeys([*entries.get(("order", own), ()), *scored])
+        columns = [
+            column for column in order if column in scored and ("swing", own, column) in entries
+        ]
         swings = [Swing(column, **_parts(entries, _OF_SWING, own, column)) for column in columns]
         parts = {"name": own} | _parts(entries, _OF_SCENARIO, own)
-        return Scenario(swings=swings, first_name=own, **parts)
+        return Scenario(swings=swings, first_name=own, **parts) if swings else None
 
-    def _attribute(self, entries: dict[Key, Any], column: Hashable) -> Attribute:
+    def _attribute(self, entries: dict[Key, Any], column: Hashable) -> Attribute | None:
         parts = _parts(entries, (*_OF_ATTRIBUTE, "mean"), column)
-        fitted = self._fitted(column, entries["function", column], parts.get("unknown", ()))
-        return replace(fitted, **parts)
+        unknown = parts.get("unknown", ())
+        function = entries.get(("function", column)) or self._first_function(column, unknown)
+        return replace(self._fitted(column, function, unknown), **parts) if function else None
+
+    def _function_from_table(self, column: Hashable, unknown: Any) -> ValueFunction | None:
+        """The function that a column gets when it is added by mouse, if it can be."""
+        try:
+            name = column_named(self._table, column)
+            table = declare(self._table, {name: {"unknown": unknown}}) if unknown else self._table
+            return first_attribute(table[name]).function
+        except InputError:
+            return None
 
     def _fit(self, column: Hashable, function: ValueFunction, unknown: Any) -> Attribute:
         """An attribute with the table's mean, if the table has entries that it can read."""

@@ -129,10 +129,6 @@ class WorkshopWidget(Widget):
         is_of_these = funding is not None and funding.scores.table is self._standings.scope.table
         return (funding, found["stale"]) if is_of_these else (None, False)
 
-    def _combine(self, state: State, changes: Changes) -> State:
-        """To reveal is to reveal all, also the ballots that came after the last time."""
-        return state | ({"sealed": ()} if "revealed" in changes else {}) | changes
-
     def _fitted_workshop(self, wanted: State, scope: Scope) -> State:
         """The state, if the table has the columns and states that the workshop's inputs name."""
         if wanted["cost"]:
@@ -235,8 +231,8 @@ class WorkshopWidget(Widget):
         new = [ballot for ballot in ballots if ballot not in self.ballots]
         if not new:
             return None
-        sealed = [*self.sealed, *(ballot.name for ballot in new)] if self.revealed else []
-        return {"ballots": [*self.ballots, *new], "sealed": sealed}
+        late = [ballot.name for ballot in new] if self.revealed else []
+        return {"ballots": [*self.ballots, *new], "sealed": [*self.sealed, *late]}
 
     def _on_withdraw(self, name: str) -> Changes:
         return {

@@ -50,7 +50,7 @@ export function Stakeholders({
           )}
           <Button
             disabled={!ballots.length}
-            onClick={() => link.act("set", { revealed: !isAllShown })}
+            onClick={() => link.act("set", isAllShown ? { revealed: false } : { revealed: true, sealed: [] })}
           >
             {isAllShown ? "Hide" : "Reveal"}
           </Button>
