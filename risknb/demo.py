@@ -11,6 +11,8 @@ import risknb as rn
 _STYLE = """<style>
 .risknb-demo.jupyter-widget-tab > .lm-TabBar > .lm-TabBar-content { flex-wrap: wrap }
 .risknb-demo.jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab { flex: 0 0 auto; padding: 4px 14px }
+/* A visitor has no cell in which to follow this advice. */
+.risknb-demo .risknb .rn-message.rn-not-kept { display: none }
 @media (width < 600px) {
   .risknb-demo.jupyter-widget-tab > .lm-TabBar .lm-TabBar-tab {
     flex: 1 0 33%; min-width: max-content; padding: 4px 8px

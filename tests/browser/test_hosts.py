@@ -29,6 +29,7 @@ def edit_each(page):
         else:
             view.get_by_role("slider").last.press("ArrowLeft")
             expect(view.locator(".rn-edited")).to_be_visible()
+            expect(view.get_by_text("not saved with the notebook")).to_be_hidden()
 
 
 def test_the_six_widgets_work_in_notebook_7(chrome, tmp_path):

@@ -11,7 +11,7 @@ export function NotKept() {
   const { edits } = link.parts;
   if (!edits?.needsHost || link.isKept) return null;
   return (
-    <div class="rn-message rn-warning">
+    <div class="rn-message rn-warning rn-not-kept">
       <span>
         These edits are not saved with the notebook here, and end with the kernel. To keep them in a
         file, add <code>remember="edits.json"</code> to the widget's arguments and run its cell.
