@@ -1,6 +1,6 @@
 """A column's kind, numbers and states, whatever its dtype. `meanings` says what they stand for."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from typing import Any, Literal
 
 import numpy as np
@@ -156,7 +156,7 @@ def entries_of(column: pd.Series | pd.Index) -> list[Any]:
     ]
 
 
-def free_name(name: str, taken: pd.Index) -> str:
+def free_name(name: str, taken: Container[Any]) -> str:
     """A name for an added column, with underscores until it hides none of the user's."""
     while name in taken:
         name += "_"

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from risknb.core.columns import free_name
 from risknb.core.errors import InputError
@@ -83,7 +82,7 @@ class Editable:
         """
         name = scenario.name if replacing is None else self.scenario(replacing).name
         identities = {each.name: each.identity for each in self.scenarios}
-        identity = identities.get(name) or free_name(scenario.name, pd.Index(identities.values()))
+        identity = identities.get(name) or free_name(scenario.name, identities.values())
         scenario = replace(scenario, first_name=identity)
         return self._with(scenarios=_put(self.scenarios, "name", name, scenario))
 

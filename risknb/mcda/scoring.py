@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from risknb.core.checks import as_choice
-from risknb.core.columns import Flags, Floats, Integers
+from risknb.core.columns import Flags, Floats, Integers, free_name
 from risknb.core.meanings import Identity
 from risknb.core.wording import count, listing, show
 from risknb.mcda import ranks
@@ -49,11 +49,15 @@ class Scores:
         sums: Floats = np.einsum("sl,lr->sr", self.aggregation.within, self.values[:, rows])
         return sums
 
-    def frame(self, rows: Integers | slice = slice(None)) -> pd.DataFrame:
-        """A column a scenario, then `total` and `rank`."""
+    def frame(
+        self, rows: Integers | slice = slice(None), added: Mapping[str, Any] | None = None
+    ) -> pd.DataFrame:
+        """A column a scenario, then `total`, `rank`, and any columns `added` for all rows."""
         names = [scenario.name for scenario in self.aggregation.scenarios]
         columns: dict[str, Any] = dict(zip(names, self.utilities()[:, rows], strict=True))
         columns |= {"total": self.total[rows].copy(), "rank": self.ranks[rows].copy()}
+        for name, column in (added or {}).items():
+            columns[free_name(name, columns)] = column[rows]
         return pd.DataFrame(columns, self.table.index[rows], copy=False)
 
     def contributions(

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
-from risknb.core.columns import Flags, Integers, free_name
+from risknb.core.columns import Flags, Integers
 from risknb.mcda.clusters import ClusterScores
 from risknb.mcda.model import ValueModel
 from risknb.mcda.scoring import Scores
@@ -46,19 +47,15 @@ class Standings:
 
     def results(self) -> pd.DataFrame:
         """A row an asset, riskiest first. The last column says whether it is flagged."""
-        scores = self.assets
-        frame = scores.frame(scores.order)
+        scores, added = self.assets, dict[str, Any]()
         if self.clusters:
             groups = self.clusters.groups
-            frame[free_name("cluster", frame.columns)] = groups.names.take(
-                groups.codes[scores.order]
-            )
-            frame[free_name("hidden", frame.columns)] = self.clusters.hidden[scores.order]
+            added["cluster"] = groups.names.take(groups.codes)
+            added["hidden"] = self.clusters.hidden
         if self.must_fix is not None:
-            must = frame[free_name("must_fix", frame.columns)] = self.must_fix[scores.order]
-            frame[free_name("listed", frame.columns)] = must | (frame["rank"] <= self.top)
+            added["must_fix"] = self.must_fix
+            added["listed"] = self.must_fix | (scores.ranks <= self.top)
         if scores.has_unknowns:
-            for name, column in scores.ranges(self.top).items():
-                frame[free_name(name, frame.columns)] = column[scores.order]
-        frame[free_name("flagged", frame.columns)] = scores.flagged[scores.order]
-        return frame
+            lowest, highest = scores.total_range
+            added |= {"lowest": lowest, "highest": highest, "needs_data": self.needing_data}
+        return scores.frame(scores.order, added | {"flagged": scores.flagged})

@@ -50,7 +50,9 @@ export function Stakeholders({
           )}
           <Button
             disabled={!ballots.length}
-            onClick={() => link.act("set", isAllShown ? { revealed: false } : { revealed: true, sealed: [] })}
+            onClick={() =>
+              link.act("set", isAllShown ? { revealed: false } : { revealed: true, sealed: [] })
+            }
           >
             {isAllShown ? "Hide" : "Reveal"}
           </Button>
