@@ -141,7 +141,7 @@ def lines() -> Iterator[Line]:
     with jupyterlab() as lab:
         for size in (5_000, 100_000):
             task, code = f"Drag a swing, {size:,} assets", EDITOR.format(size=size)
-            drag = slide('[aria-label="Swing score of adt"]')
+            drag = slide('[aria-label="Swing score of daily traffic"]')
             yield beside_trivial(lab, task, code, drag, ".rn-list")
         code = EDITOR.format(size=100_000).replace("rn.SwingW", "editor = rn.SwingW")
         code += "editor.workshop = 'uncertainty'\neditor.bind(stability='ranges')"
